@@ -1,0 +1,57 @@
+package safefile
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+const maxLinks = 64
+
+// Resolve returns the absolute path, free of symbolic links, of the file that
+// a write to path would reach. Neither it nor its folder has to exist.
+func Resolve(path string) (string, error) {
+	if !filepath.IsAbs(path) {
+		here, err := os.Getwd()
+		if err != nil {
+			return "", err
+		}
+		path = join(here, path)
+	}
+	links := maxLinks
+	resolved, err := resolve(path, &links)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, Cause(err))
+	}
+	return resolved, nil
+}
+
+func resolve(path string, links *int) (string, error) {
+	resolved, err := filepath.EvalSymlinks(path)
+	dir, base := filepath.Split(strings.TrimRight(path, "/"+string(filepath.Separator)))
+	if !errors.Is(err, fs.ErrNotExist) || dir == "" {
+		return resolved, err
+	}
+	if dir, err = resolve(dir, links); err != nil {
+		return "", err
+	}
+	path = filepath.Join(dir, base)
+	if next, err := os.Readlink(path); err == nil {
+		if *links--; *links < 0 {
+			return "", errors.New("too many levels of symbolic links")
+		}
+		if !filepath.IsAbs(next) {
+			next = join(dir, next)
+		}
+		return resolve(next, links)
+	}
+	return path, nil
+}
+
+// join does not clean the path, because "link/.." need not be ".".
+func join(dir, rest string) string {
+	return dir + string(filepath.Separator) + rest
+}

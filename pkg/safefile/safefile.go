@@ -1,0 +1,122 @@
+// Package safefile replaces files atomically: a reader, or a crash, meets the
+// old content or the new and never a mixture.
+package safefile
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// A File is new content on its way to a path.
+type File struct {
+	temp   *os.File
+	target string
+	// keep stops the removal of temp on cancellation, and reports whether it was in time.
+	keep func() bool
+}
+
+// Create starts the replacement of path, or of the file that it links to. An
+// existing file keeps its mode and owner; a new one gets 0666 less the umask.
+// Nothing shows at path before Commit, and the end of ctx discards the content.
+func Create(ctx context.Context, path string) (*File, error) {
+	target, err := Resolve(path)
+	if err != nil {
+		return nil, err
+	}
+	old, err := os.Stat(target)
+	perm := fs.FileMode(0o666)
+	switch {
+	case err == nil && !old.Mode().IsRegular():
+		return nil, fmt.Errorf("cannot write %s: not a regular file", target)
+	case err == nil:
+		perm = 0o600 // Nobody else reads it before it has the old file's mode.
+	case !errors.Is(err, fs.ErrNotExist):
+		return nil, writeError(target, err)
+	}
+	name := filepath.Join(filepath.Dir(target), ".seedpipe-"+rand.Text()[:12]+".tmp")
+	temp, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+	if err != nil {
+		return nil, writeError(target, err)
+	}
+	f := &File{temp: temp, target: target}
+	f.keep = context.AfterFunc(ctx, f.discard)
+	if old != nil {
+		if err := errors.Join(copyOwner(temp, old), temp.Chmod(old.Mode())); err != nil {
+			f.Abort()
+			return nil, fmt.Errorf("cannot keep the owner and mode of %s: %w", target, Cause(err))
+		}
+	}
+	return f, nil
+}
+
+func (f *File) Write(p []byte) (int, error) {
+	n, err := f.temp.Write(p)
+	return n, writeError(f.target, err)
+}
+
+// Chmod sets the mode that the file will have, whatever the umask.
+func (f *File) Chmod(mode fs.FileMode) error {
+	return writeError(f.target, f.temp.Chmod(mode))
+}
+
+// Commit makes the content durable and puts it in place.
+func (f *File) Commit() error {
+	if !f.keep() {
+		f.discard()
+		return writeError(f.target, context.Canceled)
+	}
+	err := errors.Join(f.temp.Sync(), f.temp.Close())
+	if err == nil {
+		err = os.Rename(f.temp.Name(), f.target)
+	}
+	if err != nil {
+		f.discard()
+		return writeError(f.target, err)
+	}
+	syncDir(filepath.Dir(f.target))
+	return nil
+}
+
+// Abort discards the content. After Commit it does nothing.
+func (f *File) Abort() {
+	f.keep()
+	f.discard()
+}
+
+func (f *File) discard() {
+	f.temp.Close()
+	os.Remove(f.temp.Name())
+}
+
+// syncDir makes a rename durable. The file is in place by now, and some file
+// systems cannot sync a folder, so a failure is no reason to report one.
+func syncDir(path string) {
+	if dir, err := os.Open(path); err == nil {
+		_ = dir.Sync()
+		dir.Close()
+	}
+}
+
+func writeError(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot write %s: %w", path, Cause(err))
+}
+
+// Cause strips the system call and the path from an error of package os, for
+// a message that names the file in its own way.
+func Cause(err error) error {
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		return e.Err
+	}
+	if e, ok := errors.AsType[*os.LinkError](err); ok {
+		return e.Err
+	}
+	return err
+}

@@ -1,0 +1,81 @@
+package stream
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+)
+
+// maxWindow is what the zstd command accepts unasked. The library's own limit
+// would let a few bytes of input claim gigabytes.
+const maxWindow = 128 << 20
+
+// Ext returns path's extension in lower case, looking past .gz and .zst.
+func Ext(path string) string {
+	path = strings.ToLower(path)
+	if ext := filepath.Ext(path); ext == ".gz" || ext == ".zst" {
+		path = strings.TrimSuffix(path, ext)
+	}
+	return filepath.Ext(path)
+}
+
+// decompress recognises gzip and zstd by their first bytes.
+func decompress(r *bufio.Reader) (plain *bufio.Reader, release func(), err error) {
+	magic, _ := r.Peek(4)
+	switch {
+	case bytes.HasPrefix(magic, []byte("\x1f\x8b")):
+		z, err := gzip.NewReader(r)
+		if err != nil {
+			return nil, nil, damaged("gzip", err)
+		}
+		return explain("gzip", z), func() {}, nil
+	case isZstd(magic):
+		z, err := zstd.NewReader(r, zstd.WithDecoderMaxWindow(maxWindow), zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(false))
+		if err != nil {
+			return nil, nil, damaged("zstd", err)
+		}
+		return explain("zstd", z), z.Close, nil
+	}
+	return r, func() {}, nil
+}
+
+// isZstd also knows the skippable frame with which pzstd begins.
+func isZstd(magic []byte) bool {
+	return string(magic) == "\x28\xb5\x2f\xfd" || len(magic) == 4 && magic[0]&0xf0 == 0x50 && string(magic[1:]) == "\x2a\x4d\x18"
+}
+
+func explain(format string, z io.Reader) *bufio.Reader {
+	return buffer(readerFunc(func(p []byte) (int, error) {
+		n, err := z.Read(p)
+		if err != nil && err != io.EOF {
+			err = damaged(format, err)
+		}
+		return n, err
+	}))
+}
+
+// damaged hides io.ErrUnexpectedEOF, which parsers take for an end of input.
+func damaged(format string, err error) error {
+	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+		return fmt.Errorf("the %s stream is cut short", format)
+	}
+	return fmt.Errorf("cannot read the %s stream: %w", format, err)
+}
+
+// compressor returns the writer that path's extension asks for, or nil.
+func compressor(path string, w io.Writer) (io.WriteCloser, error) {
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".gz":
+		return gzip.NewWriter(w), nil
+	case ".zst":
+		return zstd.NewWriter(w, zstd.WithZeroFrames(true))
+	}
+	return nil, nil
+}

@@ -1,0 +1,115 @@
+package stream
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/transform"
+)
+
+// ErrEncoding is what a parser reports, with the line, for invalid UTF-8.
+var ErrEncoding = errors.New("the bytes are not valid text (UTF-8 unless you say otherwise); " +
+	"name the file's encoding with --encoding, such as shift_jis, windows-1252 or utf-16le")
+
+// CheckEncoding reports whether name is a WHATWG encoding name.
+func CheckEncoding(name string) error {
+	_, _, err := lookup(name)
+	return err
+}
+
+func lookup(name string) (enc encoding.Encoding, canonical string, err error) {
+	switch name {
+	case "":
+		name = "utf-8"
+	case "cp932": // The usual name on Windows, which WHATWG lacks.
+		name = "shift_jis"
+	}
+	if enc, err = htmlindex.Get(name); err != nil {
+		return nil, "", fmt.Errorf("unknown encoding %q; use a WHATWG name such as shift_jis, windows-1252 or utf-16le", name)
+	}
+	canonical, err = htmlindex.Name(enc)
+	return enc, canonical, err
+}
+
+// decode picks the encoding: by a byte order mark, else UTF-8 where the text
+// is that, else the named one. So one --encoding serves a mixture of files.
+func decode(r *bufio.Reader, name string) (*bufio.Reader, error) {
+	enc, name, err := lookup(name)
+	if err != nil {
+		return nil, err
+	}
+	head, _ := r.Peek(3)
+	for mark, wide := range map[string]*utf16Decoder{"\xef\xbb\xbf": nil, "\xff\xfe": {}, "\xfe\xff": {bigEndian: true}} {
+		if bytes.HasPrefix(head, []byte(mark)) {
+			_, _ = r.Discard(len(mark)) // Peek has buffered them.
+			if wide == nil {
+				return r, nil
+			}
+			return buffer(transform.NewReader(r, wide)), nil
+		}
+	}
+	switch {
+	case name == "utf-16le" || name == "utf-16be":
+		// Every line end and delimiter holds a zero byte in UTF-16.
+		if head, _ = r.Peek(PeekSize); bytes.IndexByte(head, 0) < 0 {
+			return r, nil
+		}
+		return buffer(transform.NewReader(r, &utf16Decoder{bigEndian: name == "utf-16be"})), nil
+	case len(head) >= 2 && (head[0] == 0) != (head[1] == 0):
+		return nil, errors.New("line 1 looks like UTF-16 without a byte order mark; pass --encoding utf-16le or utf-16be")
+	case name == "utf-8":
+		return r, nil
+	}
+	return buffer(&undecided{in: r, fallback: enc}), nil
+}
+
+// undecided passes ASCII on, and chooses the encoding at the first other byte.
+type undecided struct {
+	in       *bufio.Reader
+	fallback encoding.Encoding
+	chosen   io.Reader
+}
+
+func (u *undecided) Read(p []byte) (int, error) {
+	if u.chosen != nil {
+		return u.chosen.Read(p)
+	}
+	const escape = 0x1b // It leaves ASCII in ISO-2022-JP.
+	window, _ := u.in.Peek(PeekSize)
+	switch ascii := slices.IndexFunc(window, func(c byte) bool { return c >= utf8.RuneSelf || c == escape }); {
+	case ascii < 0:
+		return u.in.Read(p)
+	case ascii > 0:
+		return u.in.Read(p[:min(len(p), ascii)])
+	case window[0] != escape && startsAsUTF8(window):
+		u.chosen = u.in
+	default:
+		u.chosen = transform.NewReader(u.in, strict{u.fallback.NewDecoder()})
+	}
+	return u.chosen.Read(p)
+}
+
+// startsAsUTF8 forgives a character that the end of a full window cuts in two.
+func startsAsUTF8(window []byte) bool {
+	valid := ValidPrefix(window)
+	return valid == len(window) || len(window) == PeekSize && !utf8.FullRune(window[valid:])
+}
+
+// strict turns the U+FFFD that a decoder writes for bad input into invalid
+// UTF-8. Otherwise two files that differ in such bytes would read the same.
+type strict struct{ transform.Transformer }
+
+func (s strict) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, err error) {
+	nDst, nSrc, err = s.Transformer.Transform(dst, src, atEOF)
+	if i := bytes.IndexRune(dst[:nDst], utf8.RuneError); i >= 0 {
+		dst[i] = invalidByte
+	}
+	return nDst, nSrc, err
+}

@@ -1,0 +1,94 @@
+// Package stream opens the inputs and outputs that users name: files and the
+// standard streams, compressed or not, in whatever encoding they were saved.
+package stream
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"os"
+
+	"seedpipe/pkg/safefile"
+)
+
+// Std is the path that stands for standard input or standard output.
+const Std = "-"
+
+// PeekSize is how far a Reader can look ahead.
+const PeekSize = 64 << 10
+
+// A Reader yields an input's text as UTF-8, decompressed and without a byte
+// order mark. It does not validate: bytes that do not fit the encoding come out
+// as invalid UTF-8, so that the parser above, which knows the line, refuses them.
+//
+// io.EOF means that the input was whole. Other errors do not name the input.
+type Reader struct {
+	*bufio.Reader
+	// Name is the input's name in messages.
+	Name    string
+	release func()
+}
+
+// Open opens path, or standard input for Std. encoding is a WHATWG name, used
+// where the text proves not to be UTF-8; it may be empty. Reads end with ctx.
+func Open(ctx context.Context, path, encoding string) (*Reader, error) {
+	if path == Std {
+		return NewReader(interruptible(ctx, os.Stdin), "standard input", encoding)
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, safefile.Cause(err))
+	}
+	r, err := NewReader(interruptible(ctx, f), path, encoding)
+	if err != nil {
+		f.Close()
+		return nil, err
+	}
+	release := r.release
+	r.release = func() {
+		f.Close()
+		release()
+	}
+	return r, nil
+}
+
+// NewReader is Open for a stream that is open already, and stays the caller's
+// to close. It waits for the first bytes.
+func NewReader(raw io.Reader, name, encoding string) (*Reader, error) {
+	plain, release, err := decompress(buffer(raw))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	decoded, err := decode(plain, encoding)
+	if err != nil {
+		release()
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return &Reader{Reader: decoded, Name: name, release: release}, nil
+}
+
+// Close releases the file and the decompressor.
+func (r *Reader) Close() error {
+	r.release()
+	return nil
+}
+
+func buffer(r io.Reader) *bufio.Reader {
+	return bufio.NewReaderSize(&sticky{r: r}, PeekSize)
+}
+
+// sticky repeats its first error. bufio hands an error out once only, so one
+// that a Peek met would otherwise be followed by a plain end of input.
+type sticky struct {
+	r   io.Reader
+	err error
+}
+
+func (s *sticky) Read(p []byte) (n int, err error) {
+	if s.err == nil {
+		n, s.err = s.r.Read(p)
+		s.err = safefile.Cause(s.err)
+	}
+	return n, s.err
+}
