@@ -1,0 +1,102 @@
+package jsonl
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"seedpipe/pkg/record"
+)
+
+// Header begins every line that one tool writes for another, except records.
+type Header struct {
+	Type string `json:"type"`
+	V    int    `json:"v"`
+}
+
+// A Line is an object from another tool. It is lent, like its Record.
+type Line struct {
+	*record.Record
+	// Raw is the object's JSON.
+	Raw []byte
+}
+
+// Lines calls each for every object in the input, in order.
+func (r Reader) Lines(ctx context.Context, each func(Line) error) error {
+	chunks := r.chunker()
+	w := &worker{Reader: r}
+	w.sink = func(rec *record.Record) error { return each(Line{rec, w.raw}) }
+	return record.Spread(ctx, []record.Sink{w.sink}, func(record.Sink) record.Worker {
+		return record.Worker{Take: func() error { return chunks.next(&w.chunk) }, Work: w.parse}
+	})
+}
+
+// Get returns the field called name, which is Null if the line lacks it.
+func (l Line) Get(name string) record.Field {
+	for _, f := range l.Fields {
+		if string(f.Name) == name {
+			return f
+		}
+	}
+	return record.Field{}
+}
+
+// Is reports whether the line has this type, and a version.
+func (l Line) Is(lineType string) bool {
+	return string(l.Get("type").Value) == lineType && l.Get("v").Kind != record.Null
+}
+
+// CheckVersion refuses a line whose v is not 1, the only version so far.
+func (l Line) CheckVersion() error {
+	if v := l.Get("v"); v.Kind != record.Number || string(v.Value) != "1" {
+		return l.Place.Wrap(fmt.Errorf("this %s line has version %s, and this release reads version 1; upgrade seedpipe",
+			l.Get("type").Value, v.AppendJSON(nil)))
+	}
+	return nil
+}
+
+// Decode checks the line's version and stores it in a T, ignoring unknown fields.
+func Decode[T any](l Line) (*T, error) {
+	if err := l.CheckVersion(); err != nil {
+		return nil, err
+	}
+	v := new(T)
+	err := json.Unmarshal(l.Raw, v)
+	if e, ok := errors.AsType[*json.SemanticError](err); ok {
+		if err = fmt.Errorf("%s has the wrong form", e.JSONPointer); e.Err != nil {
+			err = fmt.Errorf("%s: %w", e.JSONPointer, e.Err)
+		}
+	}
+	if err != nil {
+		return nil, l.Place.Wrap(fmt.Errorf("damaged %s line: %w", l.Get("type").Value, err))
+	}
+	return v, nil
+}
+
+// Marshal returns v as compact JSON with sorted map keys, and no line end. Nil
+// slices and maps are empty, and bytes that are not UTF-8 become U+FFFD.
+func Marshal[T any](v T) ([]byte, error) {
+	return json.Marshal(v, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+}
+
+// AppendASCII appends data with each character outside ASCII as a JSON escape.
+func AppendASCII(dst, data []byte) []byte {
+	for len(data) > 0 {
+		r, size := utf8.DecodeRune(data)
+		if data = data[size:]; r < utf8.RuneSelf {
+			dst = append(dst, byte(r))
+			continue
+		}
+		var room [2]uint16
+		for _, unit := range utf16.AppendRune(room[:0], r) {
+			const hex = "0123456789abcdef"
+			dst = append(dst, '\\', 'u', hex[unit>>12], hex[unit>>8&15], hex[unit>>4&15], hex[unit&15])
+		}
+	}
+	return dst
+}

@@ -1,0 +1,132 @@
+package jsonl
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+
+	"seedpipe/pkg/record"
+	"seedpipe/pkg/stream"
+)
+
+// byteOrderMark stands between records where files were joined with cat.
+const byteOrderMark = "\ufeff"
+
+// ErrorField is the only field of the line with which seeddump ends a failed dump.
+const ErrorField = "seedpipe_error"
+
+// A Reader reads a run of JSON objects: one a line, or spread over several.
+type Reader struct {
+	// In is the text, and Name its name in messages.
+	In   io.Reader
+	Name string
+	// MaxSize limits a record's bytes. Zero means record.DefaultMaxSize.
+	MaxSize int64
+	// Malformed, if set, receives the error of each object that cannot be a
+	// record. If it returns nil, reading goes on at the next line that starts
+	// with '{'. It must suit as many goroutines as there are sinks.
+	Malformed func(error) error
+}
+
+// Read gives each record to one of sinks, as record.Spread describes. A line
+// with ErrorField is an error, never a record.
+func (r Reader) Read(ctx context.Context, sinks ...record.Sink) error {
+	chunks := r.chunker()
+	return record.Spread(ctx, sinks, func(sink record.Sink) record.Worker {
+		w := &worker{Reader: r, sink: sink}
+		return record.Worker{Take: func() error { return chunks.next(&w.chunk) }, Work: w.parse}
+	})
+}
+
+func (r *Reader) chunker() *chunker {
+	if r.MaxSize == 0 {
+		r.MaxSize = record.DefaultMaxSize
+	}
+	return &chunker{in: r.In, name: r.Name, maxSize: r.MaxSize, line: 1}
+}
+
+// A worker parses one chunk after another.
+type worker struct {
+	Reader
+	sink   record.Sink
+	parser Parser
+	chunk  chunk
+	rec    record.Record
+	raw    []byte // rec's JSON
+}
+
+func (w *worker) parse() error {
+	data := w.chunk.data
+	valid := stream.ValidPrefix(data)
+	place := record.Place{File: w.Name, Line: w.chunk.line}
+	for start, counted := 0, 0; ; {
+		if start = skipBlank(data, start); start == len(data) {
+			return nil
+		}
+		place.Line += countLines(data[counted:start])
+		counted = start
+		end, err := w.object(start, valid)
+		if err == nil {
+			w.rec.Place, w.rec.DefaultKey, w.raw = place, nil, data[start:end]
+			err = w.sink(&w.rec)
+		} else if err = blame(err, data, start, place); w.Malformed != nil {
+			err, end = w.Malformed(err), nextObject(data, start)
+			valid = end + stream.ValidPrefix(data[end:])
+		}
+		if err != nil {
+			return err
+		}
+		start = end
+	}
+}
+
+// object parses the record at start. The chunk is UTF-8 up to the offset valid.
+func (w *worker) object(start, valid int) (end int, err error) {
+	end, err = w.parser.object(w.chunk.data, start, &w.rec)
+	if err != nil {
+		if e, ok := errors.AsType[*syntaxError](err); !ok || e.offset < valid {
+			return 0, err
+		}
+	}
+	switch {
+	case err != nil || end > valid:
+		return 0, &syntaxError{valid, stream.ErrEncoding}
+	case int64(end-start) > w.MaxSize:
+		return 0, record.TooLarge(w.MaxSize)
+	case len(w.rec.Fields) == 1 && string(w.rec.Fields[0].Name) == ErrorField:
+		return 0, errors.New("the dump that wrote this input failed: " + string(w.rec.Fields[0].Value))
+	}
+	return end, nil
+}
+
+// blame gives err its line. A parser notices a cut-off line only inside the
+// next record, and the user is better served by the line that was cut.
+func blame(err error, data []byte, start int, place record.Place) error {
+	e, ok := errors.AsType[*syntaxError](err)
+	if !ok {
+		return place.Wrap(err)
+	}
+	lineEnd := e.offset < len(data) && (data[e.offset] == '\n' || data[e.offset] == '\r')
+	if next := nextObject(data, start); next <= e.offset || lineEnd && skipSpace(data, e.offset) == next {
+		return place.Wrap(errCutOff)
+	}
+	return Locate(&syntaxError{e.offset - start, e.err}, data[start:], place)
+}
+
+// nextObject returns the offset of the first line after start that begins with '{'.
+func nextObject(data []byte, start int) int {
+	for i := start + 1; i < len(data); i++ {
+		if data[i] == '{' && (data[i-1] == '\n' || data[i-1] == '\r') {
+			return i
+		}
+	}
+	return len(data)
+}
+
+func skipBlank(data []byte, i int) int {
+	for i = skipSpace(data, i); bytes.HasPrefix(data[i:], []byte(byteOrderMark)); {
+		i = skipSpace(data, i+len(byteOrderMark))
+	}
+	return i
+}

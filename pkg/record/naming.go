@@ -1,0 +1,246 @@
+package record
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"seedpipe/pkg/text"
+)
+
+// Naming says what a source's fields are called and which of them are the key.
+type Naming struct {
+	// Key lists the key's fields by their new names. If empty, it is id, else _id.
+	Key []string
+	// Rename maps old names to new ones.
+	Rename map[string]string
+	// Exact keeps names apart that differ only in ASCII letter case.
+	Exact bool
+}
+
+// Fold returns the name by which a field is known: in lower case, unless Exact.
+func (n Naming) Fold(name string) string {
+	if n.Exact {
+		return name
+	}
+	folded := []byte(name)
+	for i, c := range folded {
+		if 'A' <= c && c <= 'Z' {
+			folded[i] = c + 'a' - 'A'
+		}
+	}
+	return string(folded)
+}
+
+// Renamed returns what the source's field name is called after renaming.
+func (n Naming) Renamed(name string) string {
+	if renamed, ok := n.Rename[name]; ok {
+		return renamed
+	}
+	for old, renamed := range n.Rename {
+		if n.Fold(old) == n.Fold(name) {
+			return renamed
+		}
+	}
+	return name
+}
+
+// A Column is what a Resolver knows of one field name of its source.
+type Column struct {
+	// Name is the name after renaming and folding; Spelling is it before folding.
+	Name, Spelling string
+	// Index numbers the distinct Names from 0, in the order first seen.
+	Index int
+
+	given string // as in the source
+}
+
+// A Resolver applies a Naming to the records of one source. It is fast when a
+// record has the fields of the one before. Each goroutine needs its own.
+type Resolver struct {
+	naming  Naming
+	byGiven map[string]*Column
+	index   map[string]int // Column.Index by Name
+	keys    [][]string     // the candidates for the key, folded
+
+	columns []*Column // of the current record
+	// position[i] is the field of the current record whose column has Index i, if
+	// columns agrees. Entries from earlier records are left lying.
+	position []int
+	keyAt    [][]int // for each candidate, the positions of its fields or -1
+	chosen   int     // the candidate that keys the current record
+
+	key, part []byte
+}
+
+// NewResolver returns a Resolver for one source.
+func NewResolver(n Naming) *Resolver {
+	r := &Resolver{naming: n, byGiven: map[string]*Column{}, index: map[string]int{}, keys: [][]string{{"id"}, {"_id"}}}
+	if len(n.Key) > 0 {
+		r.keys = [][]string{slices.Clone(n.Key)}
+		for i, name := range n.Key {
+			r.keys[0][i] = n.Fold(name)
+		}
+	}
+	for _, key := range r.keys {
+		r.keyAt = append(r.keyAt, slices.Repeat([]int{-1}, len(key)))
+	}
+	return r
+}
+
+// Columns returns the column of each of rec's fields, valid until the next
+// call. It fails, naming the place, if two fields come to one name.
+func (r *Resolver) Columns(rec *Record) ([]*Column, error) {
+	if r.sameNames(rec.Fields) {
+		return r.columns, nil
+	}
+	r.columns = r.columns[:0]
+	for i := range rec.Fields {
+		if err := r.add(rec.Fields[i].Name); err != nil {
+			r.columns = r.columns[:0]
+			r.locateKeys()
+			return nil, rec.Place.Wrap(err)
+		}
+	}
+	r.locateKeys()
+	return r.columns, nil
+}
+
+func (r *Resolver) sameNames(fields []Field) bool {
+	if len(fields) != len(r.columns) {
+		return false
+	}
+	for i, c := range r.columns {
+		if c.given != string(fields[i].Name) {
+			return false
+		}
+	}
+	return true
+}
+
+func (r *Resolver) add(given []byte) error {
+	c := r.byGiven[string(given)]
+	if c == nil {
+		if len(r.byGiven) == MaxNames {
+			return ErrTooManyNames
+		}
+		c = r.newColumn(string(given))
+	}
+	if at := r.find(c.Index); at >= 0 {
+		return r.clash(r.columns[at], c)
+	}
+	r.position[c.Index] = len(r.columns)
+	r.columns = append(r.columns, c)
+	return nil
+}
+
+func (r *Resolver) newColumn(given string) *Column {
+	c := &Column{given: given, Spelling: r.naming.Renamed(given)}
+	c.Name = r.naming.Fold(c.Spelling)
+	index, known := r.index[c.Name]
+	if !known {
+		index = len(r.index)
+		r.index[c.Name] = index
+		r.position = append(r.position, 0)
+	}
+	c.Index = index
+	r.byGiven[given] = c
+	return c
+}
+
+// find returns the position of the current record's column with index, or -1.
+func (r *Resolver) find(index int) int {
+	if at := r.position[index]; at < len(r.columns) && r.columns[at].Index == index {
+		return at
+	}
+	return -1
+}
+
+func (r *Resolver) clash(a, b *Column) error {
+	first, second := text.Quote(a.given), text.Quote(b.given)
+	switch {
+	case a == b:
+		return fmt.Errorf("the field %s occurs twice", first)
+	case r.naming.Fold(a.given) == r.naming.Fold(b.given):
+		return fmt.Errorf("the fields %s and %s differ only in letter case; pass --exact-names to keep them apart", first, second)
+	}
+	return fmt.Errorf("the fields %s and %s are both %s after renaming; --rename one of them to something else", first, second, text.Quote(a.Name))
+}
+
+func (r *Resolver) locateKeys() {
+	for k, key := range r.keys {
+		for i, name := range key {
+			r.keyAt[k][i] = -1
+			if index, ok := r.index[name]; ok {
+				r.keyAt[k][i] = r.find(index)
+			}
+		}
+	}
+}
+
+// Resolve is Columns for a record that must have a key. If the key's field is
+// missing and rec has a DefaultKey, it gives rec that field.
+func (r *Resolver) Resolve(rec *Record) ([]*Column, error) {
+	if _, err := r.Columns(rec); err != nil {
+		return nil, err
+	}
+	for k, positions := range r.keyAt {
+		if !slices.ContainsFunc(positions, func(at int) bool { return at < 0 || rec.Fields[at].Kind == Null }) {
+			r.chosen = k
+			return r.columns, nil
+		}
+	}
+	if rec.DefaultKey == nil || len(r.keys[0]) > 1 {
+		return nil, rec.Place.Wrap(r.noKey(rec))
+	}
+	if at := r.keyAt[0][0]; at >= 0 {
+		rec.Fields[at].Kind, rec.Fields[at].Value = Text, rec.DefaultKey
+	} else {
+		rec.Fields = append(rec.Fields, Field{Name: []byte(r.keys[0][0]), Kind: Text, Value: rec.DefaultKey})
+	}
+	rec.DefaultKey = nil
+	return r.Resolve(rec)
+}
+
+func (r *Resolver) noKey(rec *Record) error {
+	seen := make([]string, len(r.columns))
+	for i, c := range r.columns {
+		seen[i] = c.Spelling
+	}
+	for k, positions := range r.keyAt {
+		for i, at := range positions {
+			if at >= 0 && rec.Fields[at].Kind == Null {
+				return errors.New("the record has no key: the field " + text.Quote(r.keys[k][i]) + " is null or empty")
+			}
+		}
+	}
+	wanted := "id or _id"
+	if len(r.naming.Key) > 0 {
+		wanted = strings.Join(r.naming.Key, ",")
+	}
+	return fmt.Errorf("the record has no key (%s); its fields are %s; choose with --key", wanted, text.List(seen))
+}
+
+// KeyFields returns the names and the positions of the fields that key the
+// record last given to Resolve. The caller does not change them.
+func (r *Resolver) KeyFields() (names []string, positions []int) {
+	return r.keys[r.chosen], r.keyAt[r.chosen]
+}
+
+// Key returns the key of the record last given to Resolve, valid until the next
+// call: a canonical value, or for several fields a JSON array of them as text.
+func (r *Resolver) Key(rec *Record, c *Canonical) []byte {
+	positions := r.keyAt[r.chosen]
+	if len(positions) == 1 {
+		r.key = c.Append(r.key[:0], &rec.Fields[positions[0]])
+		return r.key
+	}
+	r.key = append(r.key[:0], '[')
+	for _, at := range positions {
+		r.part = c.Append(r.part[:0], &rec.Fields[at])
+		r.key = append(AppendQuoted(r.key, r.part), ',')
+	}
+	r.key[len(r.key)-1] = ']'
+	return r.key
+}

@@ -1,0 +1,80 @@
+package record
+
+import (
+	"bytes"
+	"math/big"
+	"strconv"
+)
+
+// maxPadding is the most zeros written to place a number's digits. It covers
+// every double, and keeps 1e400000000 from being expanded.
+const maxPadding = 400
+
+// appendNumber appends the one spelling of a decimal number's exact value. It
+// also takes a plus sign, leading zeros and a bare point, as --type does.
+func appendNumber(dst, number []byte) []byte {
+	negative := number[0] == '-'
+	mantissa, exponent := bytes.TrimLeft(number, "+-"), []byte("0")
+	if i := bytes.IndexAny(mantissa, "eE"); i >= 0 {
+		mantissa, exponent = mantissa[:i], mantissa[i+1:]
+	}
+	whole, fraction, _ := bytes.Cut(mantissa, []byte("."))
+
+	// The value is digits × 10^(exponent+shift), with no zero at either end of digits.
+	var room [64]byte
+	all := append(append(room[:0], whole...), fraction...)
+	digits := bytes.TrimRight(all, "0")
+	shift := len(all) - len(digits) - len(fraction)
+	if digits = bytes.TrimLeft(digits, "0"); len(digits) == 0 {
+		return append(dst, '0')
+	}
+	if negative {
+		dst = append(dst, '-')
+	}
+	power, err := strconv.ParseInt(string(exponent), 10, 60)
+	if err != nil {
+		huge, _ := new(big.Int).SetString(string(exponent), 10)
+		return huge.Add(huge, big.NewInt(int64(shift))).Append(append(append(dst, digits...), 'e'), 10)
+	}
+	return appendScaled(dst, digits, power+int64(shift))
+}
+
+// appendScaled appends digits × 10^power.
+func appendScaled(dst, digits []byte, power int64) []byte {
+	point := int64(len(digits)) + power
+	switch {
+	case power > maxPadding || point < -maxPadding:
+		return strconv.AppendInt(append(append(dst, digits...), 'e'), power, 10)
+	case power >= 0:
+		return appendZeros(append(dst, digits...), power)
+	case point > 0:
+		return append(append(append(dst, digits[:point]...), '.'), digits[point:]...)
+	}
+	return append(appendZeros(append(dst, "0."...), -point), digits...)
+}
+
+func appendZeros(dst []byte, n int64) []byte {
+	for range n {
+		dst = append(dst, '0')
+	}
+	return dst
+}
+
+// isCanonical reports whether a valid JSON number is in its one spelling
+// already. It may say no to one that is.
+func isCanonical(number []byte) bool {
+	if len(number) > maxPadding {
+		return false
+	}
+	point := false
+	for _, c := range number {
+		if c > '9' {
+			return false
+		}
+		point = point || c == '.'
+	}
+	if point {
+		return number[len(number)-1] != '0'
+	}
+	return string(number) != "-0"
+}

@@ -1,0 +1,117 @@
+// Package record defines a record as every source delivers it, the naming that
+// finds its fields and its key, and the canonical form of its values.
+//
+// A record is lent: its bytes belong to the source, which reuses them for the
+// next one. That is what lets a source be read without allocating.
+package record
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+)
+
+// Limits on a source. Each refusal names its limit.
+const (
+	// DefaultMaxSize is the largest record in bytes, unless --max-record says otherwise.
+	DefaultMaxSize = 64 << 20
+	// MaxDepth is the deepest nesting of arrays and objects, the record included.
+	MaxDepth = 1000
+	// MaxNames is the most distinct field names in one source.
+	MaxNames = 10000
+)
+
+// Kind says how to read a field's Value.
+type Kind uint8
+
+// The kinds of value.
+const (
+	Null   Kind = iota // no Value; the same as a missing field
+	Text               // the text itself, without quotes or escapes
+	Blob               // any bytes
+	Number             // a valid JSON number, spelt as in the source
+	Bool               // true or false
+	JSON               // an array or object: valid and compact, strings as AppendQuoted writes them
+)
+
+func (k Kind) String() string {
+	return [...]string{"null", "text", "blob", "number", "bool", "json"}[k]
+}
+
+// A Field is one named value.
+type Field struct {
+	Name  []byte
+	Value []byte
+	Kind  Kind
+	// Repaired says that a lone surrogate in it became U+FFFD.
+	Repaired bool
+}
+
+// A Record is a list of fields with distinct names, in the source's order.
+type Record struct {
+	Fields []Field
+	Place  Place
+	// DefaultKey is the key if the key field is missing, such as a file's stem.
+	DefaultKey []byte
+}
+
+// A Sink receives records. It may change the Record and its Fields but not the
+// bytes that they point to, and it keeps none of them past its return. Its
+// errors name the record's place, and end the read.
+type Sink func(*Record) error
+
+// Place says where a record stands in its source.
+type Place struct {
+	// File is a path, or another name that is safe to show.
+	File string
+	// Line counts lines from 1, and Row a table's rows or an array's items.
+	// At most one is set.
+	Line, Row int64
+}
+
+func (p Place) String() string {
+	switch {
+	case p.Line > 0:
+		return fmt.Sprintf("%s:%d", p.File, p.Line)
+	case p.Row > 0:
+		return fmt.Sprintf("%s: row %d", p.File, p.Row)
+	}
+	return p.File
+}
+
+// Wrap puts the place before err.
+func (p Place) Wrap(err error) error {
+	return fmt.Errorf("%s: %w", p, err)
+}
+
+// TooLarge is the error for a record of more than limit bytes.
+func TooLarge(limit int64) error {
+	size := strconv.FormatInt(limit, 10) + " bytes"
+	if limit%(1<<20) == 0 {
+		size = strconv.FormatInt(limit>>20, 10) + " MiB"
+	}
+	return fmt.Errorf("the record is larger than %s; raise --max-record if that is expected", size)
+}
+
+// Errors for the fixed limits.
+var (
+	ErrTooDeep      = fmt.Errorf("the record is nested deeper than the limit of %d levels", MaxDepth)
+	ErrTooManyNames = fmt.Errorf("the source has more distinct field names than the limit of %d", MaxNames)
+)
+
+// AppendFloat appends a stored float of 32 or 64 bits as its shortest
+// round-trip digits. JSON has no number for an infinity or NaN: they are Text.
+func AppendFloat(dst []byte, f float64, bits int) ([]byte, Kind) {
+	format := byte('f')
+	switch size := math.Abs(f); {
+	case math.IsNaN(f):
+		return append(dst, "NaN"...), Text
+	case math.IsInf(f, 1):
+		return append(dst, "Infinity"...), Text
+	case math.IsInf(f, -1):
+		return append(dst, "-Infinity"...), Text
+	case size >= 1e21 || size != 0 && size < 1e-6:
+		format = 'e'
+	}
+	return strconv.AppendFloat(dst, f, format, -1, bits), Number
+}

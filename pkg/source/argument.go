@@ -1,0 +1,76 @@
+package source
+
+import (
+	"net/url"
+	"os"
+	"regexp"
+	"strings"
+)
+
+var scheme = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]+://`)
+
+// Scheme returns location's URL scheme in lower case, or "" if it is a path.
+func Scheme(location string) string {
+	return strings.ToLower(strings.TrimSuffix(scheme.FindString(location), "://"))
+}
+
+// ParseArgument reads [NAME=]LOCATION[#PART]. A path that exists is never split.
+func ParseArgument(arg string, options Options) Spec {
+	spec := Spec{Location: arg, Options: options}
+	if name, rest, ok := strings.Cut(arg, "="); ok && name != "" && !strings.ContainsAny(name, `/\:`) {
+		if _, _, found := splitExisting(arg); !found {
+			spec.Name, spec.Location = name, rest
+		}
+	}
+	spec.Location, spec.Part = splitPart(spec.Location)
+	if spec.Name == "" {
+		if spec.Name = Redact(spec.Location); spec.Part != "" {
+			spec.Name += "#" + spec.Part
+		}
+	}
+	return spec
+}
+
+func splitPart(s string) (location, part string) {
+	if location, part, found := splitExisting(s); found {
+		return location, part
+	}
+	at := strings.LastIndex(s, "#")
+	if at <= 0 || Scheme(s) != "" && strings.Contains(s[at:], "@") { // The '#' is in a password.
+		return s, ""
+	}
+	return s[:at], s[at+1:]
+}
+
+// splitExisting finds the longest path that exists and ends s or precedes a '#'.
+func splitExisting(s string) (path, part string, found bool) {
+	for end := len(s); end > 0; end = strings.LastIndex(s[:end], "#") {
+		if _, err := os.Lstat(s[:end]); err == nil {
+			return s[:end], strings.TrimPrefix(s[end:], "#"), true
+		}
+	}
+	return "", "", false
+}
+
+// Redact returns a location that is safe to show: a URL loses its user info
+// and its query.
+func Redact(location string) string {
+	prefix := scheme.FindString(location)
+	if prefix == "" {
+		return location
+	}
+	rest := location[len(prefix):]
+	// A password with a bare '/', '?' or '#' in it spoils the URL, or passes for
+	// part of the path. All that comes before the last '@' then goes.
+	authority, _, _ := strings.Cut(rest, "/")
+	authority, _, _ = strings.Cut(authority, "?")
+	userInfo := authority
+	if u, err := url.Parse(location); err != nil || u.User != nil || !strings.HasPrefix(Scheme(location), "http") || strings.Contains(authority, "#") {
+		userInfo = rest
+	}
+	if query := strings.Index(rest, "?"); query >= 0 && strings.Contains(rest[query:max(query, strings.LastIndex(userInfo, "@"))], "=") {
+		userInfo = rest[:query] // That '@' is in a parameter.
+	}
+	rest, _, _ = strings.Cut(rest[strings.LastIndex(userInfo, "@")+1:], "?")
+	return prefix + rest
+}
