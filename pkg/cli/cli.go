@@ -1,0 +1,95 @@
+// Package cli is what the six tools share: flags, logging, signals, output and
+// exit statuses. It is the only package that prints or exits.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"strconv"
+	"strings"
+
+	"seedpipe/pkg/stream"
+)
+
+// A Tool describes a program for its --help.
+type Tool struct {
+	Name string
+	// Summary comes before the flags. Examples and Exits come after them, and are
+	// printed as given, under a heading each.
+	Summary, Examples, Exits string
+}
+
+// A Command is a pointer to a kong struct. Run's error decides the exit status:
+// 0 for nil, a Status or the one given to Status.Because, and otherwise Trouble.
+type Command interface {
+	Run(ctx context.Context, env *Env) error
+}
+
+// Status is an exit status. As an error it prints nothing.
+type Status int
+
+// The exit statuses other than 0.
+const (
+	No         Status = 1 // divergent, no hit, refused, a change pending
+	Trouble    Status = 2 // could not run
+	Unchecked  Status = 3 // could not check
+	closedPipe Status = 141
+)
+
+func (s Status) Error() string { return "exit status " + strconv.Itoa(int(s)) }
+
+// Because returns an error that prints err and ends the tool with s.
+func (s Status) Because(err error) error { return &statusError{s, err} }
+
+type statusError struct {
+	status Status
+	error
+}
+
+func (e *statusError) Unwrap() error { return e.error }
+
+// Main parses the command line into cmd, runs it and exits.
+func Main(tool Tool, cmd Command) {
+	debug.SetTraceback("none") // A stack trace helps no user. GOTRACEBACK still brings one.
+	flags, err := parse(tool, cmd, os.Args[1:])
+	env := newEnv(tool.Name, flags)
+	ctx, finish := watchSignals(env)
+	if err == nil {
+		err = run(ctx, env, cmd)
+	}
+	finish()
+	os.Exit(int(report(env, err)))
+}
+
+func run(ctx context.Context, env *Env, cmd Command) (err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			env.Log.Debug().Msg(string(debug.Stack()))
+			err = fmt.Errorf("internal error: %v; please report it, with the output of -v", p)
+		}
+	}()
+	return cmd.Run(ctx, env)
+}
+
+// report prints err, a log line for each of its lines, and returns the status.
+func report(env *Env, err error) Status {
+	if err == nil {
+		return 0
+	}
+	if errors.Is(err, stream.ErrClosedPipe) {
+		return closedPipe
+	}
+	if status, ok := errors.AsType[Status](err); ok {
+		return status
+	}
+	for line := range strings.Lines(err.Error()) {
+		env.Log.Error().Msg(strings.TrimSuffix(line, "\n"))
+	}
+	if e, ok := errors.AsType[*statusError](err); ok {
+		return e.status
+	}
+	return Trouble
+}

@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/rs/zerolog"
+	"golang.org/x/term"
+
+	"seedpipe/pkg/text"
+)
+
+// Env is a running tool's view of its surroundings.
+type Env struct {
+	// Log writes "tool: message" lines, or JSON, to standard error. It escapes
+	// control characters, and shows Debug only with -v.
+	Log zerolog.Logger
+
+	tool   string
+	stderr *statusLine
+}
+
+func newEnv(tool string, flags commonFlags) *Env {
+	json := flags.LogFormat == "json"
+	stderr := &statusLine{out: os.Stderr, enabled: IsTerminal(os.Stderr) && !flags.Quiet && !json && os.Getenv("TERM") != "dumb"}
+	log := zerolog.New(console(tool, stderr))
+	if json {
+		log = zerolog.New(stderr).With().Timestamp().Str("tool", tool).Logger()
+	}
+	level := zerolog.InfoLevel
+	if flags.Quiet {
+		level = zerolog.ErrorLevel
+	} else if flags.Verbose {
+		level = zerolog.DebugLevel
+	}
+	return &Env{Log: log.Level(level), tool: tool, stderr: stderr}
+}
+
+func console(tool string, out io.Writer) zerolog.ConsoleWriter {
+	return zerolog.ConsoleWriter{
+		Out:           out,
+		NoColor:       true,
+		PartsOrder:    []string{zerolog.MessageFieldName},
+		FormatMessage: func(message any) string { return tool + ": " + text.Escape(fmt.Sprint(message)) },
+	}
+}
+
+// IsTerminal reports whether f is a terminal.
+func IsTerminal(f *os.File) bool {
+	return term.IsTerminal(int(f.Fd()))
+}
+
+// StyleOf returns the style for text written to f: coloured on a terminal,
+// unless NO_COLOR is set.
+func StyleOf(f *os.File) text.Style {
+	return text.Style{Colour: IsTerminal(f) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && enableEscapes(f)}
+}
+
+// NeedPipe fails if standard input is a terminal, where the tool would wait
+// without a word. example is a command line that feeds it.
+func (e *Env) NeedPipe(example string) error {
+	if !IsTerminal(os.Stdin) {
+		return nil
+	}
+	return fmt.Errorf("nothing is piped in; try: %s (see %s --help)", example, e.tool)
+}

@@ -1,0 +1,115 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"runtime/debug"
+	"strings"
+
+	"github.com/alecthomas/kong"
+)
+
+// version is set by the Makefile, from git.
+var version string
+
+// Version returns the commit or release that this program was built from.
+func Version() string {
+	if version != "" {
+		return version
+	}
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, setting := range info.Settings {
+			if setting.Key == "vcs.revision" {
+				return fmt.Sprintf("%.12s", setting.Value)
+			}
+		}
+	}
+	return "devel"
+}
+
+// commonFlags are the flags of every tool.
+type commonFlags struct {
+	Verbose   bool             `short:"v" help:"Log more."`
+	Quiet     bool             `short:"q" help:"Log errors only."`
+	LogFormat string           `enum:"text,json" default:"text" placeholder:"text|json" help:"How to log on standard error."`
+	Version   kong.VersionFlag `help:"Show the version."`
+}
+
+var urlPattern = regexp.MustCompile(`([A-Za-z]+://)\S+`)
+
+// parse fills cmd from args. It exits after --help or --version.
+func parse(tool Tool, cmd Command, args []string) (commonFlags, error) {
+	var flags commonFlags
+	parser, err := kong.New(cmd,
+		kong.Name(tool.Name),
+		kong.Description(tool.Summary),
+		kong.Embed(&flags, `group:"Logging:"`),
+		kong.Vars{"version": tool.Name + " (seedpipe) " + Version()},
+		kong.Exit(os.Exit),
+		kong.ConfigureHelp(kong.HelpOptions{WrapUpperBound: 110}),
+		kong.Help(func(options kong.HelpOptions, ctx *kong.Context) error {
+			if err := kong.DefaultHelpPrinter(options, ctx); err != nil {
+				return err
+			}
+			_, err := fmt.Fprintf(ctx.Stdout, "\nExamples:\n%s\nExit status:\n%s", indent(tool.Examples), indent(tool.Exits))
+			return err
+		}),
+	)
+	if err != nil {
+		return flags, err
+	}
+	if _, err := parser.Parse(flagsFirst(parser.Model.Flags, args)); err != nil {
+		// kong quotes the argument, and a URL may hold a secret anywhere.
+		return flags, fmt.Errorf("%s; see %s --help", urlPattern.ReplaceAllString(err.Error(), "$1…"), tool.Name)
+	}
+	return flags, nil
+}
+
+func indent(block string) string {
+	return "  " + strings.ReplaceAll(strings.Trim(block, "\n"), "\n", "\n  ") + "\n"
+}
+
+// flagsFirst moves the positional arguments to the end, since kong ends a list
+// of them at the first flag. It also ties each long flag to its value, which
+// kong would take for a flag if it began with a hyphen.
+func flagsFirst(known []*kong.Flag, args []string) []string {
+	takesValue := map[string]bool{}
+	for _, f := range known {
+		takesValue["--"+f.Name] = !f.IsBool()
+		takesValue["-"+string(f.Short)] = !f.IsBool()
+	}
+	var flags, positional []string
+	for len(args) > 0 {
+		arg := args[0]
+		args = args[1:]
+		switch {
+		case arg == "--":
+			positional, args = append(positional, args...), nil
+		case arg == "-" || !strings.HasPrefix(arg, "-") || strings.HasPrefix(arg, "-#"):
+			positional = append(positional, arg)
+		case len(args) == 0 || strings.HasPrefix(args[0], "--"):
+			flags = append(flags, arg)
+		case takesValue[arg] && strings.HasPrefix(arg, "--"):
+			flags, args = append(flags, arg+"="+args[0]), args[1:]
+		case endsInValueFlag(arg, takesValue):
+			flags, args = append(flags, arg, args[0]), args[1:]
+		default:
+			flags = append(flags, arg)
+		}
+	}
+	if len(positional) == 0 {
+		return flags
+	}
+	return append(append(flags, "--"), positional...)
+}
+
+// endsInValueFlag reports whether arg is like -o or -qo, and unlike -oFILE.
+func endsInValueFlag(arg string, takesValue map[string]bool) bool {
+	for i := 1; i < len(arg) && arg[1] != '-'; i++ {
+		if takesValue["-"+arg[i:i+1]] {
+			return i == len(arg)-1
+		}
+	}
+	return false
+}
