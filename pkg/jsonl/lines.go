@@ -28,11 +28,8 @@ type Line struct {
 
 // Lines calls each for every object in the input, in order.
 func (r Reader) Lines(ctx context.Context, each func(Line) error) error {
-	chunks := r.chunker()
-	w := &worker{Reader: r}
-	w.sink = func(rec *record.Record) error { return each(Line{rec, w.raw}) }
-	return record.Spread(ctx, []record.Sink{w.sink}, func(record.Sink) record.Worker {
-		return record.Worker{Take: func() error { return chunks.next(&w.chunk) }, Work: w.parse}
+	return r.spread(ctx, make([]record.Sink, 1), func(w *worker, _ record.Sink) {
+		w.sink = func(rec *record.Record) error { return each(Line{rec, w.raw}) }
 	})
 }
 

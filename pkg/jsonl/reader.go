@@ -32,18 +32,46 @@ type Reader struct {
 // Read gives each record to one of sinks, as record.Spread describes. A line
 // with ErrorField is an error, never a record.
 func (r Reader) Read(ctx context.Context, sinks ...record.Sink) error {
-	chunks := r.chunker()
-	return record.Spread(ctx, sinks, func(sink record.Sink) record.Worker {
-		w := &worker{Reader: r, sink: sink}
-		return record.Worker{Take: func() error { return chunks.next(&w.chunk) }, Work: w.parse}
-	})
+	return r.spread(ctx, sinks, func(w *worker, sink record.Sink) { w.sink = sink })
 }
 
-func (r *Reader) chunker() *chunker {
+// spread runs a worker for each of sinks, after connect has set its sink.
+func (r Reader) spread(ctx context.Context, sinks []record.Sink, connect func(*worker, record.Sink)) error {
 	if r.MaxSize == 0 {
 		r.MaxSize = record.DefaultMaxSize
 	}
-	return &chunker{in: r.In, name: r.Name, maxSize: r.MaxSize, line: 1}
+	chunks := record.NewChunker(r.In, r.Name, r.MaxSize)
+	return record.Spread(ctx, sinks, func(sink record.Sink) record.Worker {
+		w := &worker{Reader: r}
+		connect(w, sink)
+		return record.Worker{Take: func() error { return chunks.Next(&w.chunk, cut) }, Work: w.parse}
+	})
+}
+
+func cut(data []byte, last bool) (size int, lines int64) {
+	if size = len(data); !last {
+		size = lastBoundary(data)
+	}
+	return size, countLines(data[:size])
+}
+
+// lastBoundary returns the offset of the last place where an object may begin
+// and none is open, or 0. That is a '{' after a '}' and a line end: a string
+// holds no line end, and inside a value a comma would stand between the two.
+func lastBoundary(data []byte) int {
+	if start := skipSpace(data, 0); start == len(data) || data[start] != '{' && data[start] != byteOrderMark[0] {
+		return len(data) // Blank, or an error that need not wait for more.
+	}
+	for end := len(data); ; {
+		open := bytes.LastIndexByte(data[:end], '{')
+		if open <= 0 {
+			return 0
+		}
+		before := bytes.TrimRight(bytes.TrimSuffix(data[:open], []byte(byteOrderMark)), " \t\r\n")
+		if end = len(before); bytes.HasSuffix(before, []byte("}")) && bytes.ContainsAny(data[end:open], "\r\n") {
+			return open
+		}
+	}
 }
 
 // A worker parses one chunk after another.
@@ -51,15 +79,15 @@ type worker struct {
 	Reader
 	sink   record.Sink
 	parser Parser
-	chunk  chunk
+	chunk  record.Chunk
 	rec    record.Record
 	raw    []byte // rec's JSON
 }
 
 func (w *worker) parse() error {
-	data := w.chunk.data
+	data := w.chunk.Data
 	valid := stream.ValidPrefix(data)
-	place := record.Place{File: w.Name, Line: w.chunk.line}
+	place := record.Place{File: w.Name, Line: w.chunk.Line}
 	for start, counted := 0, 0; ; {
 		if start = skipBlank(data, start); start == len(data) {
 			return nil
@@ -83,7 +111,7 @@ func (w *worker) parse() error {
 
 // object parses the record at start. The chunk is UTF-8 up to the offset valid.
 func (w *worker) object(start, valid int) (end int, err error) {
-	end, err = w.parser.object(w.chunk.data, start, &w.rec)
+	end, err = w.parser.object(w.chunk.Data, start, &w.rec)
 	if err != nil {
 		if e, ok := errors.AsType[*syntaxError](err); !ok || e.offset < valid {
 			return 0, err

@@ -7,6 +7,7 @@ package source
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"seedpipe/pkg/record"
@@ -45,6 +46,14 @@ type Spec struct {
 
 	Options
 	Live
+}
+
+// NoPart is the check of a kind that has no parts.
+func (s Spec) NoPart() error {
+	if s.Part == "" {
+		return nil
+	}
+	return fmt.Errorf("%s: this kind of source has no parts; leave out #%s", Redact(s.Location), s.Part)
 }
 
 // Options are the settings that the command line gives to every source.
@@ -104,6 +113,8 @@ type Source struct {
 	// Fingerprint is a fingerprint line that a command printed.
 	Fingerprint []byte
 
+	// Kind is what the source proved to be. source/all sets it if Open did not.
+	Kind Kind
 	// Key is the primary key that the source declares, if any.
 	Key []string
 	// Columns are the field names that it declares, if any.

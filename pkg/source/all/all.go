@@ -1,0 +1,49 @@
+// Package all opens a source of any kind. It is the one list of the kinds.
+package all
+
+import (
+	"context"
+	"fmt"
+
+	"seedpipe/pkg/source"
+	"seedpipe/pkg/source/file"
+	"seedpipe/pkg/source/jsondir"
+)
+
+type opener func(context.Context, source.Spec) (*source.Source, error)
+
+var kinds = map[source.Kind]opener{
+	source.JSONL: file.Open,
+	source.JSON:  file.Open,
+	source.CSV:   file.Open,
+
+	source.JSONDir: jsondir.Open,
+}
+
+// Open opens the source that spec names. The kind's own Open sees spec.Kind as
+// the user gave it, which may be empty.
+func Open(ctx context.Context, spec source.Spec) (*source.Source, error) {
+	if isGlob(spec) {
+		return openGlob(ctx, spec)
+	}
+	return openOne(ctx, spec)
+}
+
+func openOne(ctx context.Context, spec source.Spec) (*source.Source, error) {
+	kind, err := Detect(spec)
+	if err != nil {
+		return nil, err
+	}
+	open := kinds[kind]
+	if open == nil {
+		return nil, fmt.Errorf("%s: unknown kind %q", spec.Name, kind)
+	}
+	src, err := open(ctx, spec)
+	if err != nil {
+		return nil, err
+	}
+	if src.Kind == "" || kind == source.HTTP || kind == source.Command { // These wrap another kind.
+		src.Kind = kind
+	}
+	return src, nil
+}

@@ -1,0 +1,115 @@
+package all
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"seedpipe/pkg/source"
+	"seedpipe/pkg/source/file"
+	"seedpipe/pkg/source/jsondir"
+	"seedpipe/pkg/stream"
+)
+
+// Detect returns a source's kind, as far as that can be told without consuming
+// it. spec.Kind decides, except for what is plainly something else: a URL, a
+// folder, a SQLite file. That lets one --kind serve a call with several sources.
+func Detect(spec source.Spec) (source.Kind, error) {
+	if !isPath(spec.Kind) && spec.Kind != source.Postgres && spec.Kind != source.HTTP {
+		return spec.Kind, nil
+	}
+	switch scheme := source.Scheme(spec.Location); scheme {
+	case "postgres", "postgresql":
+		return source.Postgres, nil
+	case "http", "https":
+		return source.HTTP, nil
+	case "":
+	default:
+		return "", fmt.Errorf("%s: cannot read %s:// URLs; use a path, postgres://, http:// or https://", source.Redact(spec.Location), scheme)
+	}
+	if info, err := os.Stat(spec.Location); err == nil && spec.Location != stream.Std {
+		if info.IsDir() {
+			return folderKind(spec)
+		}
+		if info.Mode().IsRegular() && hasSQLiteHeader(spec.Location) {
+			return source.SQLite, nil
+		}
+		if spec.Kind == source.JSONDir || spec.Kind == source.MarkdownDir {
+			spec.Kind = ""
+		}
+	}
+	return cmp.Or(spec.Kind, kindByName(spec.Location)), nil
+}
+
+// isPath reports whether a source of this kind, or of none yet, may be a path.
+func isPath(kind source.Kind) bool {
+	switch kind {
+	case source.Postgres, source.HTTP, source.Command, source.MCPStdio, source.MCPHTTP, source.Placeholder:
+		return false
+	}
+	return true
+}
+
+func kindByName(path string) source.Kind {
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".ts", ".mts", ".cts", ".js", ".mjs", ".cjs":
+		return source.TypeScript
+	case ".db", ".sqlite", ".sqlite3":
+		return source.SQLite
+	}
+	return cmp.Or(file.KindOf(path), source.JSONL) // Package file looks at the content.
+}
+
+func hasSQLiteHeader(path string) bool {
+	const header = "SQLite format 3\x00"
+	f, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	start := make([]byte, len(header))
+	_, err = io.ReadFull(f, start)
+	return err == nil && string(start) == header
+}
+
+func folderKind(spec source.Spec) (source.Kind, error) {
+	if spec.Kind == source.JSONDir || spec.Kind == source.MarkdownDir {
+		return spec.Kind, nil
+	}
+	records, err := jsondir.Files(spec.Location)
+	if err != nil {
+		return "", err
+	}
+	switch note := firstNote(spec.Location); {
+	case len(records) > 0 && note != "":
+		return "", fmt.Errorf("%s: the folder holds both .json (%s) and .md (%s); choose --kind json_dir or --kind markdown_dir",
+			spec.Location, records[0], note)
+	case len(records) > 0:
+		return source.JSONDir, nil
+	case note != "":
+		return source.MarkdownDir, nil
+	}
+	return "", fmt.Errorf("%s: the folder holds no .json or .md file; for other files give a quoted glob, such as '%s'",
+		spec.Location, filepath.Join(spec.Location, "*.jsonl"))
+}
+
+// firstNote returns a Markdown file below dir, or "". What cannot be listed is
+// passed over here, and fails the source when it is read.
+func firstNote(dir string) (note string) {
+	_ = fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, _ error) error {
+		switch {
+		case entry == nil || path == ".":
+		case entry.IsDir() && strings.HasPrefix(entry.Name(), "."):
+			return fs.SkipDir
+		case !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") && strings.EqualFold(filepath.Ext(path), ".md"):
+			note = path
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return note
+}

@@ -1,0 +1,107 @@
+package all
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"seedpipe/pkg/record"
+	"seedpipe/pkg/source"
+	"seedpipe/pkg/source/file"
+)
+
+func isGlob(spec source.Spec) bool {
+	if !isPath(spec.Kind) || source.Scheme(spec.Location) != "" || !strings.ContainsAny(spec.Location, "*?[{") {
+		return false
+	}
+	_, err := os.Lstat(spec.Location)
+	return err != nil
+}
+
+// Paths returns the files and folders that a source's location names.
+func Paths(spec source.Spec) []string {
+	if !isGlob(spec) {
+		return []string{spec.Location}
+	}
+	paths, _ := match(spec.Location) // Open reports the failure.
+	return paths
+}
+
+// match differs from filepath.Glob, which passes over a folder that it cannot list.
+func match(pattern string) ([]string, error) {
+	paths, err := doublestar.FilepathGlob(pattern, doublestar.WithFailOnIOErrors(), doublestar.WithNoHidden())
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", pattern, err)
+	}
+	if len(paths) == 0 {
+		return nil, fmt.Errorf("%s: no file matches", pattern)
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths), nil
+}
+
+// A glob is one source made of several files, of which one is open at a time.
+type glob struct {
+	whole   *source.Source
+	spec    source.Spec
+	paths   []string
+	current *source.Source
+}
+
+func openGlob(ctx context.Context, spec source.Spec) (*source.Source, error) {
+	paths, err := match(spec.Location)
+	if err != nil {
+		return nil, err
+	}
+	g := &glob{spec: spec, paths: paths}
+	if err := g.open(ctx, paths[0]); err != nil {
+		return nil, err
+	}
+	whole := *g.current
+	whole.Reader, whole.Notes, whole.Approved = g, nil, 0
+	whole.Untyped = whole.Untyped || slices.ContainsFunc(paths, func(path string) bool { return file.KindOf(path) == source.CSV })
+	g.whole = &whole
+	return g.whole, nil
+}
+
+func (g *glob) open(ctx context.Context, path string) (err error) {
+	spec := g.spec
+	spec.Location = path
+	g.current, err = openOne(ctx, spec)
+	return err
+}
+
+func (g *glob) Read(ctx context.Context, sinks ...record.Sink) error {
+	for i, path := range g.paths {
+		if i > 0 {
+			if err := g.open(ctx, path); err != nil {
+				return err
+			}
+		}
+		part := g.current
+		if !slices.Equal(part.Key, g.whole.Key) || part.Store != g.whole.Store {
+			return fmt.Errorf("%s: its primary key or its kind is not that of %s, so they are not parts of one source", path, g.paths[0])
+		}
+		if err := part.Read(ctx, sinks...); err != nil {
+			return err
+		}
+		g.whole.Notes = append(g.whole.Notes, part.Notes...)
+		g.whole.Approved += part.Approved
+		if err := g.Close(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (g *glob) Close() error {
+	if g.current == nil {
+		return nil
+	}
+	defer func() { g.current = nil }()
+	return g.current.Close()
+}
