@@ -1,0 +1,125 @@
+package seed
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+
+	"seedpipe/pkg/record"
+	"seedpipe/pkg/source"
+	"seedpipe/pkg/text"
+)
+
+// displacedID keeps an id field that is not the key.
+const displacedID = "original_id"
+
+var (
+	defaultTier     = []byte(Hypothesis)
+	displacedIDName = []byte(displacedID)
+)
+
+// A Mapper turns the records of one source into seed records. Mapping its own
+// output changes nothing. Each goroutine needs its own.
+type Mapper struct {
+	shaper
+	untyped bool
+}
+
+// NewMapper returns a Mapper for src, whose primary key is the default for
+// naming.Key. A seed store's records went through their naming before they were
+// ingested, so for one of those only naming.Exact counts.
+func NewMapper(naming record.Naming, src *source.Source) *Mapper {
+	switch {
+	case src.Store != source.NoStore:
+		naming = record.Naming{Exact: naming.Exact}
+	case len(naming.Key) == 0:
+		for _, name := range src.Key {
+			naming.Key = append(naming.Key, naming.Renamed(name))
+		}
+	}
+	return &Mapper{shaper: shaper{resolver: record.NewResolver(naming), lenient: true}, untyped: src.Untyped}
+}
+
+// Map returns rec as a seed record, laid out as Fields says and keyed by "id".
+// It is lent until rec's bytes are reused or Map is called again. An error names
+// the place, and is an *Error if rec has a key but makes no seed record.
+func (m *Mapper) Map(rec *record.Record) (*record.Record, error) {
+	columns, err := m.resolver.Resolve(rec)
+	if err != nil {
+		return nil, err
+	}
+	m.sort(rec, columns)
+	if err := m.fill(rec, columns); err != nil {
+		return nil, m.refuse(err)
+	}
+	return &m.out, nil
+}
+
+func (m *Mapper) fill(rec *record.Record, columns []*record.Column) error {
+	if err := m.setID(rec); err != nil {
+		return err
+	}
+	if isBlank(m.out.Fields[Body].Value) {
+		m.takeAxiom()
+	}
+	f := Fields(m.out.Fields)
+	if f[Body].Kind == record.Null {
+		names := make([]string, len(columns))
+		for i, c := range columns {
+			names[i] = c.Spelling
+		}
+		return fmt.Errorf("the record has no body or axiom; its fields are %s; name the one with the text, as in --rename FIELD=body", text.List(names))
+	}
+	for _, at := range [...]int{Category, Source} {
+		if m.untyped && len(f[at].Value) == 0 {
+			f[at].Kind = record.Null
+		}
+	}
+	if err := m.normalise(); err != nil {
+		return err
+	}
+	if isBlank(f[Title].Value) {
+		f[Title].Kind, f[Title].Value = record.Text, titleOf(f[Body].Value)
+	}
+	if f[Tier].Kind == record.Null {
+		f[Tier].Kind, f[Tier].Value = record.Text, defaultTier
+	}
+	if f[Step].Kind == record.Null {
+		f[Step].Kind, f[Step].Value = stepOf(f[Body].Value)
+	}
+	return nil
+}
+
+func (m *Mapper) setID(rec *record.Record) error {
+	own := m.out.Fields[ID]
+	id := &m.out.Fields[ID]
+	id.Kind, id.Value = record.Text, m.resolver.Key(rec, &m.canonical)
+	m.spell(id)
+	if len(id.Value) == 0 {
+		return errors.New("the id is empty")
+	}
+	if names, _ := m.resolver.KeyFields(); len(names) == 1 && names[0] == "id" || len(own.Value) == 0 || bytes.Equal(own.Value, id.Value) {
+		return nil
+	}
+	for _, f := range m.out.Fields[Extra:] {
+		if bytes.EqualFold(f.Name, displacedIDName) {
+			return fmt.Errorf("the field id is not the key, and %s is taken; give it another name, as in --rename id=old_id", displacedID)
+		}
+	}
+	own.Name = displacedIDName
+	m.spell(&own)
+	m.out.Fields = append(m.out.Fields, own)
+	return nil
+}
+
+// takeAxiom moves the field axiom, if there is one, to the body.
+func (m *Mapper) takeAxiom() {
+	if m.axiom == 0 || m.out.Fields[m.axiom].Kind == record.Null {
+		return
+	}
+	body := m.out.Fields[m.axiom]
+	body.Name = blank[Body].Name
+	m.out.Fields[Body] = body
+	m.out.Fields = slices.Delete(m.out.Fields, m.axiom, m.axiom+1)
+}

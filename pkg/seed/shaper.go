@@ -1,0 +1,212 @@
+package seed
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strconv"
+	"unicode"
+	"unicode/utf8"
+
+	"seedpipe/pkg/jsonl"
+	"seedpipe/pkg/record"
+	"seedpipe/pkg/text"
+)
+
+var yes, no = []byte("true"), []byte("false")
+
+// A shaper is what mapping and validation share: it puts fields in their
+// positions, and gives each seed field's value its one form.
+type shaper struct {
+	resolver *record.Resolver
+	// lenient parses numbers, booleans and lists out of text, as CSV needs.
+	lenient bool
+
+	out     record.Record
+	axiom   int // the position of that field in out, or 0
+	targets map[*record.Column]target
+	arena   []byte // holds the values that differ from the input's
+
+	canonical    record.Canonical
+	list, object jsonl.Parser
+	members      record.Record
+	links        []Link
+}
+
+// A target is where a column's values go.
+type target struct {
+	at   int
+	name []byte
+}
+
+func (s *shaper) sort(rec *record.Record, columns []*record.Column) {
+	s.out.Place, s.axiom, s.arena = rec.Place, 0, s.arena[:0]
+	fields := Fields(s.out.Fields).Blank()
+	for i, c := range columns {
+		f, to := rec.Fields[i], s.target(c)
+		if f.Name = to.name; to.at < Extra {
+			fields[to.at] = f
+			continue
+		}
+		if c.Name == "axiom" {
+			s.axiom = len(fields)
+		}
+		fields = append(fields, f)
+	}
+	s.out.Fields = fields
+}
+
+func (s *shaper) target(c *record.Column) target {
+	to, known := s.targets[c]
+	if known {
+		return to
+	}
+	if to.at = Position(c.Name); to.at < Extra {
+		to.name = blank[to.at].Name
+	} else {
+		to.name = bytes.ToValidUTF8([]byte(c.Spelling), []byte("\ufffd"))
+	}
+	if s.targets == nil {
+		s.targets = map[*record.Column]target{}
+	}
+	s.targets[c] = to
+	return to
+}
+
+func (s *shaper) refuse(err error) error {
+	return &Error{Place: s.out.Place, ID: string(s.out.Fields[ID].Value), Err: err}
+}
+
+// normalise brings every field but the id into the form that Fields describes.
+func (s *shaper) normalise() error {
+	f := s.out.Fields
+	for at := Title; at < Extra; at++ {
+		mayBeEmpty := at == Body || at == Category || at == Source
+		if !mayBeEmpty && f[at].Kind == record.Text && isBlank(f[at].Value) {
+			f[at].Kind, f[at].Value = record.Null, nil
+		}
+		if f[at].Kind == record.Null {
+			continue
+		}
+		if err := s.value(at, &f[at]); err != nil {
+			return err
+		}
+	}
+	if isBlank(f[Body].Value) {
+		return errors.New("the body is blank")
+	}
+	if f[Immutable].Kind == record.Null {
+		f[Immutable].Kind, f[Immutable].Value = record.Bool, no
+	}
+	for at := Extra; at < len(f); at++ {
+		s.spell(&f[at])
+	}
+	return nil
+}
+
+func (s *shaper) value(at int, f *record.Field) error {
+	switch at {
+	case Tier:
+		return CheckTier(f.Value)
+	case Step:
+		return s.step(f)
+	case Immutable:
+		return s.immutable(f)
+	case Keywords:
+		return s.keywords(f)
+	case Links:
+		return s.linkSet(f)
+	}
+	return s.text(f)
+}
+
+// spell gives bytes the form that they take in JSON, so that a source agrees
+// with the store that it was dumped into.
+func (s *shaper) spell(f *record.Field) {
+	if f.Kind != record.Text && f.Kind != record.Blob {
+		return
+	}
+	if f.Kind = record.Text; !utf8.Valid(f.Value) {
+		quoted := s.keep(f.AppendJSON(s.arena))
+		f.Value = quoted[len(`"\`) : len(quoted)-1]
+	}
+}
+
+// keep takes the arena with a value appended, and returns that value.
+func (s *shaper) keep(grown []byte) []byte {
+	start := len(s.arena)
+	s.arena = grown
+	return grown[start:len(grown):len(grown)]
+}
+
+func (s *shaper) text(f *record.Field) error {
+	switch {
+	case f.Kind == record.Null:
+		return nil
+	case f.Kind == record.Number && (s.lenient || Position(string(f.Name)) != Body && Position(string(f.Name)) != Title):
+		f.Value = s.keep(s.canonical.Append(s.arena, f))
+	case f.Kind == record.Bool && s.lenient:
+	case f.Kind != record.Text && f.Kind != record.Blob:
+		return s.mismatch(f, "text")
+	case !utf8.Valid(f.Value):
+		return fmt.Errorf("%s is not UTF-8 text", f.Name)
+	}
+	f.Kind = record.Text
+	return nil
+}
+
+func (s *shaper) step(f *record.Field) error {
+	if number := s.parsed(f); number.Kind == record.Number {
+		digits := s.keep(s.canonical.Append(s.arena, &number))
+		if _, err := strconv.ParseInt(string(digits), 10, 64); err == nil {
+			f.Kind, f.Value = record.Number, digits
+			return nil
+		}
+	} else if n, err := strconv.ParseInt(string(bytes.TrimSpace(f.Value)), 10, 64); err == nil && s.lenient { // as in 007
+		f.Kind, f.Value = record.Number, s.keep(strconv.AppendInt(s.arena, n, 10))
+		return nil
+	}
+	return s.mismatch(f, "a whole number")
+}
+
+func (s *shaper) immutable(f *record.Field) error {
+	value := s.parsed(f)
+	word := bytes.TrimSpace(value.Value)
+	if value.Kind == record.Number {
+		word = s.keep(s.canonical.Append(s.arena, &value))
+	}
+	switch {
+	case value.Kind == record.Text && !s.lenient:
+	case bytes.EqualFold(word, yes) || string(word) == "1":
+		f.Kind, f.Value = record.Bool, yes
+		return nil
+	case bytes.EqualFold(word, no) || string(word) == "0":
+		f.Kind, f.Value = record.Bool, no
+		return nil
+	}
+	return s.mismatch(f, "true, false, 1 or 0")
+}
+
+// parsed returns the JSON value that f's text spells, if the shaper is lenient
+// and there is one, and otherwise f. It is valid until the next call.
+func (s *shaper) parsed(f *record.Field) record.Field {
+	if s.lenient && (f.Kind == record.Text || f.Kind == record.Blob) {
+		if value, err := s.list.Value(f.Value); err == nil {
+			f.Repaired = f.Repaired || value.Repaired
+			return value
+		}
+	}
+	return *f
+}
+
+func (s *shaper) mismatch(f *record.Field, want string) error {
+	shown := text.Cut(string(f.AppendJSON(nil)), 120)
+	if s.lenient {
+		return fmt.Errorf("%s %s is not %s; if the field means something else, keep it apart with --rename %[1]s=NAME", f.Name, shown, want)
+	}
+	return fmt.Errorf("%s %s is not %s", f.Name, shown, want)
+}
+
+func isBlank(s []byte) bool {
+	return len(bytes.TrimLeftFunc(s, unicode.IsSpace)) == 0
+}
