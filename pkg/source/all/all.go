@@ -8,6 +8,7 @@ import (
 	"seedpipe/pkg/source"
 	"seedpipe/pkg/source/file"
 	"seedpipe/pkg/source/jsondir"
+	"seedpipe/pkg/source/sqlite"
 )
 
 type opener func(context.Context, source.Spec) (*source.Source, error)
@@ -18,6 +19,7 @@ var kinds = map[source.Kind]opener{
 	source.CSV:   file.Open,
 
 	source.JSONDir: jsondir.Open,
+	source.SQLite:  sqlite.Open,
 }
 
 // Open opens the source that spec names. The kind's own Open sees spec.Kind as
