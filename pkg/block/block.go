@@ -45,6 +45,11 @@ type Finding struct {
 
 func (f Finding) Error() string { return fmt.Sprintf("line %d: %s: %s", f.Line, f.Rule, f.Message) }
 
+// In returns the finding as "file:line: rule: message".
+func (f Finding) In(file string) string {
+	return fmt.Sprintf("%s:%d: %s: %s", file, f.Line, f.Rule, f.Message)
+}
+
 // Parse reads text from a BEGIN line to its END line. The block is valid only if there are no findings.
 func Parse(text string) (Block, []Finding) {
 	lines := markdown.Parse(text).Lines
