@@ -4,11 +4,12 @@ import (
 	"fmt"
 	"regexp"
 	"strconv"
+	"strings"
 )
 
 var (
 	markerPattern = regexp.MustCompile(`^<!--[ \t]*(BEGIN|END)[ \t]+([^\s<>]+)-policy` +
-		`(?:[ \t]+v(?:(\d+)[\w.]*|N))?(?:[ \t]*\(((?:[^>]|[^-]>)*)\))?[ \t]*-->[ \t]*$`)
+		`(?:[ \t]+v(?:(\d+)[\w.]*|N))?(?:[ \t]*\((.*)\))?[ \t]*-->[ \t]*$`)
 	notePattern = regexp.MustCompile(`^managed by the (.+?) skill\b`)
 	namePattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
 )
@@ -24,7 +25,7 @@ type Marker struct {
 // ParseMarker reads a line, without its indentation and line end, that holds a marker and nothing else.
 func ParseMarker(line string) (Marker, bool) {
 	m := markerPattern.FindStringSubmatch(line)
-	if m == nil {
+	if m == nil || strings.Contains(m[4], "-->") {
 		return Marker{}, false
 	}
 	marker := Marker{End: m[1] == "END", Product: m[2]}
