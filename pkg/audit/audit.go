@@ -2,12 +2,15 @@
 package audit
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
+
+	"seedpipe/pkg/safefile"
 )
 
 // A Result is the audit of one repository, and its JSON line.
@@ -28,7 +31,7 @@ type Options struct {
 }
 
 // Run returns a result for each row, and then one for each folder that lacks a row.
-func Run(rows []Row, opts Options) ([]Result, error) {
+func Run(ctx context.Context, rows []Row, opts Options) ([]Result, error) {
 	folders, err := listFolders(opts.Dir)
 	if err != nil {
 		return nil, err
@@ -37,7 +40,7 @@ func Run(rows []Row, opts Options) ([]Result, error) {
 	covered := map[string]bool{}
 	for _, row := range rows {
 		folder := match(folders, row.repository)
-		problems := row.check(filepath.Join(opts.Dir, folder), opts.Allow)
+		problems := row.check(ctx, filepath.Join(opts.Dir, folder), opts.Allow)
 		if covered[folder] {
 			problems = append(problems, "the table has an earlier row for it: keep one")
 		}
@@ -53,17 +56,17 @@ func Run(rows []Row, opts Options) ([]Result, error) {
 			results = append(results, newResult(folder, nil, []string{problem}))
 		}
 	}
-	return results, nil
+	return results, context.Cause(ctx)
 }
 
 func newResult(repository string, verdict *string, problems []string) Result {
 	return Result{"audit", 1, repository, verdict, len(problems) == 0, append([]string{}, problems...)}
 }
 
-func (r Row) check(dir string, allow []string) []string {
+func (r Row) check(ctx context.Context, dir string, allow []string) []string {
 	switch {
 	case applicable.MatchString(r.verdict):
-		return checkSkills(dir, allow)
+		return checkSkills(ctx, dir, allow)
 	case !exempt.MatchString(r.verdict):
 		return []string{fmt.Sprintf("the verdict %q is not Applicable, N/A or Out of scope", r.verdict)}
 	case !strings.ContainsFunc(r.note, unicode.IsLetter):
@@ -76,7 +79,7 @@ func (r Row) check(dir string, allow []string) []string {
 func listFolders(dir string) ([]string, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s: %w: name the folder that holds the repositories", dir, safefile.Cause(err))
 	}
 	var names []string
 	for _, entry := range entries {

@@ -55,7 +55,7 @@ func TestRun(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	results, err := Run(rows, Options{Dir: dir, Skip: []string{"private"}})
+	results, err := Run(t.Context(), rows, Options{Dir: dir, Skip: []string{"private"}})
 	want := [][2]string{
 		{"Good", ""}, {"long", "SKILL.md:43: size"}, {"plain", "no marked block"}, {"bare", "no SKILL.md"}, {"absent", "clone"},
 		{"spec", ""}, {"lib", ""}, {"mute", "needs a reason"}, {"no", ""}, {"odd", `"Later"`},

@@ -1,18 +1,20 @@
 package audit
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 
 	"seedpipe/pkg/policy"
+	"seedpipe/pkg/safefile"
 )
 
 // checkSkills returns nothing if some SKILL.md under dir holds a conforming block, and otherwise why none does.
-func checkSkills(dir string, allow []string) []string {
+func checkSkills(ctx context.Context, dir string, allow []string) []string {
 	if _, err := os.Stat(dir); err != nil {
-		return []string{fmt.Sprintf("%v: clone the repository there", err)}
+		return []string{fmt.Sprintf("%s: %v: clone the repository there", dir, safefile.Cause(err))}
 	}
 	var problems []string
 	conforms := false
@@ -24,7 +26,7 @@ func checkSkills(dir string, allow []string) []string {
 		case entry.IsDir() && (entry.Name() == ".git" || entry.Name() == "node_modules"):
 			return fs.SkipDir
 		case entry.Name() == "SKILL.md":
-			found := checkSkill(path, allow)
+			found := checkSkill(ctx, path, allow)
 			if conforms = len(found) == 0; conforms {
 				return fs.SkipAll
 			}
@@ -43,8 +45,8 @@ func checkSkills(dir string, allow []string) []string {
 	return problems
 }
 
-func checkSkill(path string, allow []string) []string {
-	src, err := policy.ReadFile(path)
+func checkSkill(ctx context.Context, path string, allow []string) []string {
+	src, _, err := policy.ReadFile(ctx, path)
 	if err != nil {
 		return []string{err.Error()}
 	}
