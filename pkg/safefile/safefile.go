@@ -5,6 +5,7 @@ package safefile
 import (
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,6 +17,9 @@ import (
 type File struct {
 	temp   *os.File
 	target string
+	// name is where temp stands before the rename. An unnamed temp gets it only then.
+	name    string
+	unnamed bool
 	// keep stops the removal of temp on cancellation, and reports whether it was in time.
 	keep func() bool
 }
@@ -28,6 +32,11 @@ func Create(ctx context.Context, path string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
+	return create(ctx, target, rand.Text())
+}
+
+// create names its temporary file after key, which no other writer in the folder may be using.
+func create(ctx context.Context, target, key string) (*File, error) {
 	old, err := os.Stat(target)
 	perm := fs.FileMode(0o666)
 	switch {
@@ -38,20 +47,25 @@ func Create(ctx context.Context, path string) (*File, error) {
 	case !errors.Is(err, fs.ErrNotExist):
 		return nil, writeError(target, err)
 	}
-	name := filepath.Join(filepath.Dir(target), ".seedpipe-"+rand.Text()[:12]+".tmp")
-	temp, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
-	if err != nil {
-		return nil, writeError(target, err)
+	f := &File{target: target, name: tempName(target, key)}
+	if f.temp, f.unnamed = openUnnamed(filepath.Dir(target), perm); !f.unnamed {
+		if f.temp, err = os.OpenFile(f.name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm); err != nil {
+			return nil, writeError(target, err)
+		}
 	}
-	f := &File{temp: temp, target: target}
 	f.keep = context.AfterFunc(ctx, f.discard)
 	if old != nil {
-		if err := errors.Join(copyOwner(temp, old), temp.Chmod(old.Mode())); err != nil {
+		copyAttributes(f.temp, target)
+		if err := errors.Join(copyOwner(f.temp, old), f.temp.Chmod(old.Mode())); err != nil {
 			f.Abort()
 			return nil, fmt.Errorf("cannot keep the owner and mode of %s: %w", target, Cause(err))
 		}
 	}
 	return f, nil
+}
+
+func tempName(target, key string) string {
+	return filepath.Join(filepath.Dir(target), fmt.Sprintf(".seedpipe-%.6x.tmp", sha256.Sum256([]byte(key))))
 }
 
 func (f *File) Write(p []byte) (int, error) {
@@ -70,9 +84,15 @@ func (f *File) Commit() error {
 		f.discard()
 		return writeError(f.target, context.Canceled)
 	}
-	err := errors.Join(f.temp.Sync(), f.temp.Close())
+	err := f.temp.Sync()
+	if err == nil && f.unnamed {
+		err = link(f.temp, f.name)
+	}
 	if err == nil {
-		err = os.Rename(f.temp.Name(), f.target)
+		err = f.temp.Close()
+	}
+	if err == nil {
+		err = os.Rename(f.name, f.target)
 	}
 	if err != nil {
 		f.discard()
@@ -90,7 +110,7 @@ func (f *File) Abort() {
 
 func (f *File) discard() {
 	f.temp.Close()
-	os.Remove(f.temp.Name())
+	os.Remove(f.name)
 }
 
 // syncDir makes a rename durable. The file is in place by now, and some file

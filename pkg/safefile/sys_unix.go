@@ -7,7 +7,20 @@ import (
 	"io/fs"
 	"os"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
+
+// openLock returns what stands for a folder in Lock: the folder itself, which outlasts the files renamed into it.
+func openLock(dir string) (*os.File, error) { return os.Open(dir) }
+
+func hardLinks(f *os.File) (uint64, error) {
+	var stat unix.Stat_t
+	err := unix.Fstat(int(f.Fd()), &stat)
+	return uint64(stat.Nlink), err //nolint:unconvert // The field's type differs between systems.
+}
+
+func mayWrite(path string) error { return unix.Access(path, unix.W_OK) }
 
 func copyOwner(f *os.File, old fs.FileInfo) error {
 	now, err := f.Stat()

@@ -1,13 +1,32 @@
 package safefile
 
 import (
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"io/fs"
 	"math"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"golang.org/x/sys/windows"
 )
+
+// openLock returns what stands for a folder in Lock: a file in the temporary folder, since a folder cannot be locked.
+func openLock(dir string) (*os.File, error) {
+	name := fmt.Sprintf("seedpipe-%.8x.lock", sha256.Sum256([]byte(strings.ToLower(dir))))
+	return os.OpenFile(filepath.Join(os.TempDir(), name), os.O_RDWR|os.O_CREATE, 0o600)
+}
+
+func hardLinks(f *os.File) (uint64, error) {
+	var info windows.ByHandleFileInformation
+	err := windows.GetFileInformationByHandle(windows.Handle(f.Fd()), &info)
+	return uint64(info.NumberOfLinks), err
+}
+
+// mayWrite leaves access lists to the write itself.
+func mayWrite(string) error { return nil }
 
 // copyOwner has nothing to do: a new file inherits its folder's access list.
 func copyOwner(*os.File, fs.FileInfo) error { return nil }
