@@ -13,3 +13,6 @@ func enableEscapes(f *os.File) bool {
 	return windows.GetConsoleMode(console, &mode) == nil &&
 		windows.SetConsoleMode(console, mode|windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING) == nil
 }
+
+// keyboard returns the console, for reading.
+func keyboard() (*os.File, error) { return os.OpenFile("CONIN$", os.O_RDWR, 0) }
