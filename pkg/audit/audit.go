@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"seedpipe/pkg/safefile"
+	"seedpipe/pkg/text"
 )
 
 // A Result is the audit of one repository, and its JSON line.
@@ -98,4 +99,20 @@ func match(folders []string, name string) string {
 		return name
 	}
 	return folders[i]
+}
+
+// Render words the result for a person.
+func (r Result) Render(style text.Style) string {
+	status, verdict := style.Green("ok  "), "no row"
+	if !r.OK {
+		status = style.Red("FAIL")
+	}
+	if r.Verdict != nil {
+		verdict = *r.Verdict
+	}
+	lines := []string{fmt.Sprintf("%s  %s: %s", status, style.Bold(text.Escape(r.Repository)), text.Escape(verdict))}
+	for _, problem := range r.Problems {
+		lines = append(lines, text.Escape(problem))
+	}
+	return strings.Join(lines, "\n      ") + "\n"
 }

@@ -121,9 +121,10 @@ func checkLines(lines []markdown.Line) []Finding {
 	return findings
 }
 
-// isHidden reports characters that make a block look other than it reads.
+// isHidden reports characters that make a block look other than it reads. Tag characters spell text that only a model sees.
 func isHidden(r rune) bool {
-	return r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control)
+	isTag := r >= 0xe0000 && r <= 0xe007f
+	return isTag || r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control)
 }
 
 // Unpadded returns a body without the blank lines at its ends, which formatters add and which are no change.

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"seedpipe/pkg/safefile"
 )
 
 // A Scope says whose instructions a file holds.
@@ -19,8 +21,8 @@ const (
 	Project Scope = "project"
 )
 
-// A Client is a program that runs an agent.
-type Client struct {
+// A client is a program that runs an agent.
+type client struct {
 	Name string
 
 	session  string   // the variable that it sets for the commands it runs
@@ -34,7 +36,7 @@ type Client struct {
 // In a file's name, the wildcard stands for the product.
 const wildcard = "*"
 
-var clients = []Client{
+var clients = []client{
 	{Name: "claude", session: "CLAUDECODE", folder: ".claude", moved: "CLAUDE_CONFIG_DIR",
 		user: "CLAUDE.md", projects: []string{"CLAUDE.md", ".claude/CLAUDE.md"}},
 	{Name: "codex", session: "CODEX_THREAD_ID", folder: ".codex", moved: "CODEX_HOME",
@@ -47,19 +49,16 @@ var clients = []Client{
 		user: "GEMINI.md", projects: []string{"GEMINI.md"}},
 }
 
-// All returns every client.
-func All() []Client { return slices.Clone(clients) }
-
-// Named returns the client of that name.
-func Named(name string) (Client, error) {
-	i := slices.IndexFunc(clients, func(c Client) bool { return c.Name == name })
+// named returns the client of that name.
+func named(name string) (client, error) {
+	i := slices.IndexFunc(clients, func(c client) bool { return c.Name == name })
 	if i < 0 {
-		return Client{}, fmt.Errorf("there is no client %q: choose from %s, or name the file with --target", name, names(clients))
+		return client{}, fmt.Errorf("there is no client %q: choose from %s, or name the file with --target", name, names(clients))
 	}
 	return clients[i], nil
 }
 
-func names(list []Client) string {
+func names(list []client) string {
 	var all []string
 	for _, c := range list {
 		all = append(all, c.Name)
@@ -76,7 +75,7 @@ type Env struct {
 
 // Current returns this process's Env.
 func Current() (Env, error) {
-	dir, err := os.Getwd()
+	dir, err := safefile.Resolve(".") // not $PWD, whose parents need not be the folder's
 	if err != nil {
 		return Env{}, fmt.Errorf("cannot tell the working directory: %w", err)
 	}
@@ -84,9 +83,9 @@ func Current() (Env, error) {
 	return Env{Getenv: os.Getenv, Home: home, Dir: dir}, nil
 }
 
-// Detect returns the client that is running us, or else the only one that the user has.
-func (e Env) Detect() (Client, error) {
-	var running, present []Client
+// detect returns the client that is running us, or else the only one that the user has.
+func (e Env) detect() (client, error) {
+	var running, present []client
 	for _, c := range clients {
 		if e.Getenv(c.session) != "" {
 			running = append(running, c)
@@ -108,12 +107,12 @@ func (e Env) Detect() (Client, error) {
 	default:
 		why = "none has a user-level folder"
 	}
-	return Client{}, fmt.Errorf("cannot tell which client is meant (%s): pass --client with one of %s, or --target FILE", why, names(clients))
+	return client{}, fmt.Errorf("cannot tell which client is meant (%s): pass --client with one of %s, or --target FILE", why, names(clients))
 }
 
 var errNoHome = errors.New("the home folder is unknown: set HOME (USERPROFILE on Windows), or use --scope project or --target")
 
-func (e Env) userFolder(c Client) (string, error) {
+func (e Env) userFolder(c client) (string, error) {
 	if c.moved != "" && e.Getenv(c.moved) != "" {
 		return e.abs(e.Getenv(c.moved)), nil
 	}
@@ -144,10 +143,16 @@ func (e Env) abs(path string) string {
 	if rest, ok := strings.CutPrefix(filepath.ToSlash(path)+"/", "~/"); ok && e.Home != "" {
 		path = filepath.Join(e.Home, rest)
 	}
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
+	if !filepath.IsAbs(path) {
+		path = e.Dir + string(filepath.Separator) + path
 	}
-	return filepath.Join(e.Dir, path)
+	// Cleaning alone would take "link/.." for ".", and so name another file.
+	if dir, name := filepath.Split(path); slices.Contains(strings.Split(filepath.ToSlash(dir), "/"), "..") {
+		if resolved, err := safefile.Resolve(dir); err == nil {
+			return filepath.Join(resolved, name)
+		}
+	}
+	return filepath.Clean(path)
 }
 
 func exists(path string) bool {

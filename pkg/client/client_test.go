@@ -47,9 +47,9 @@ func TestPlace(t *testing.T) {
 		{"gemini", moved, nil, "g/.gemini/GEMINI.md", "repo/GEMINI.md"},
 	} {
 		env, root := scratch(t, c.vars, c.files...)
-		client, _ := Named(c.client)
-		user, _ := env.Place(client, User, "acme")
-		project, _ := env.Place(client, Project, "acme")
+		client, _ := named(c.client)
+		user, _ := env.place(client, User, "acme")
+		project, _ := env.place(client, Project, "acme")
 		if relative(root, user.Path) != c.user || relative(root, project.Path) != c.project {
 			t.Errorf("%+v: got %q and %q", c, user.Path, project.Path)
 		}
@@ -62,12 +62,12 @@ func TestPlace(t *testing.T) {
 func TestPlaceRefuses(t *testing.T) {
 	env, _ := scratch(t, nil)
 	for _, product := range []string{"../x", `a\b`, "..", "", "c:x", "*"} {
-		if place, err := env.Place(clients[2], Project, product); err == nil {
+		if place, err := env.place(clients[2], Project, product); err == nil {
 			t.Errorf("product %q led to %s", product, place.Path)
 		}
 	}
 	env.Home = ""
-	if place, err := env.Place(clients[0], User, "acme"); err == nil {
+	if place, err := env.place(clients[0], User, "acme"); err == nil {
 		t.Errorf("without a home folder, got %s", place.Path)
 	}
 }
@@ -86,7 +86,7 @@ func TestDetect(t *testing.T) {
 		{nil, nil, ""},
 	} {
 		env, _ := scratch(t, c.vars, c.files...)
-		got, err := env.Detect()
+		got, err := env.detect()
 		if got.Name != c.want || c.want == "" && !strings.Contains(err.Error(), "claude, codex, cursor, vscode, gemini") {
 			t.Errorf("%+v: got %q, %v", c, got.Name, err)
 		}
@@ -98,7 +98,7 @@ func TestExisting(t *testing.T) {
 	env, root := scratch(t, nil, append([]string{"repo/.cursor/rules/notes.txt"}, want...)...)
 	var got []string
 	for _, c := range clients {
-		places, err := env.Existing(c, Project)
+		places, err := env.existing(c, Project)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -132,7 +132,7 @@ func TestWarnings(t *testing.T) {
 		{"a.instructions.md", Place{Path: "a.instructions.md"}.Header(), 0, true, ""},
 		{"a.instructions.md", "---\napplyTo: '*.go'\n---\n", 0, false, "applyTo"},
 	} {
-		got := strings.Join(env.Target(filepath.Join(root, c.path)).Warnings([]byte(c.content), c.end, c.isNew), "\n")
+		got := strings.Join(env.target(filepath.Join(root, c.path)).Warnings([]byte(c.content), c.end, c.isNew), "\n")
 		if !strings.Contains(got, c.want) || c.want == "" && got != "" {
 			t.Errorf("%+v: got %q", c, got)
 		}

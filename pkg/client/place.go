@@ -5,8 +5,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"seedpipe/pkg/block"
 )
 
 // A Place is where a block can go.
@@ -17,11 +15,8 @@ type Place struct {
 	Alternatives []string // the client's file in the other scope
 }
 
-// Place returns a client's file for a product.
-func (e Env) Place(c Client, scope Scope, product string) (Place, error) {
-	if err := block.CheckProduct(product); err != nil {
-		return Place{}, err
-	}
+// place returns a client's file for a product.
+func (e Env) place(c client, scope Scope, product string) (Place, error) {
 	path, err := e.path(c, scope, product)
 	if err != nil {
 		return Place{}, err
@@ -34,8 +29,8 @@ func (e Env) Place(c Client, scope Scope, product string) (Place, error) {
 	return place, nil
 }
 
-// Target returns the place of a file that the user named.
-func (e Env) Target(path string) Place {
+// target returns the place of a file that the user named.
+func (e Env) target(path string) Place {
 	place := Place{Path: e.abs(path)}
 	for _, c := range clients {
 		if dir, err := e.userFolder(c); err == nil && filepath.Join(dir, c.user) == place.Path {
@@ -45,8 +40,8 @@ func (e Env) Target(path string) Place {
 	return place
 }
 
-// Existing returns a client's files that exist in a scope, for any product.
-func (e Env) Existing(c Client, scope Scope) ([]Place, error) {
+// existing returns a client's files that exist in a scope, for any product.
+func (e Env) existing(c client, scope Scope) ([]Place, error) {
 	dir, files, err := e.files(c, scope)
 	if err != nil {
 		return nil, err
@@ -84,7 +79,7 @@ func namesWithSuffix(dir, suffix string) ([]string, error) {
 	return found, err
 }
 
-func (e Env) path(c Client, scope Scope, product string) (string, error) {
+func (e Env) path(c client, scope Scope, product string) (string, error) {
 	dir, files, err := e.files(c, scope)
 	if err != nil || len(files) == 0 {
 		return "", err
@@ -97,7 +92,7 @@ func (e Env) path(c Client, scope Scope, product string) (string, error) {
 }
 
 // files returns a client's entries of the table, and the folder that they are relative to.
-func (e Env) files(c Client, scope Scope) (dir string, files []string, err error) {
+func (e Env) files(c client, scope Scope) (dir string, files []string, err error) {
 	switch {
 	case scope == Project:
 		return e.projectRoot(), c.projects, nil

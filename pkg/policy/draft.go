@@ -23,11 +23,11 @@ type Draft struct {
 func (d Draft) text() string   { return strings.Join(d.lines, "\n") + "\n" }
 func (d Draft) body() []string { return d.lines[1 : len(d.lines)-1] }
 
-// Read returns the draft in src.
+// read returns the draft in src.
 //
 // If src holds marked blocks, want.Product chooses among them, and want's other fields, where set, must agree with the
 // marker. Otherwise src is a bare body, and want gives its BEGIN line. A BEGIN without an END is a block.Finding.
-func Read(src string, want block.Marker) (Draft, error) {
+func read(src string, want block.Marker) (Draft, error) {
 	drafts, unpaired := Drafts(src)
 	var products []string
 	for _, d := range drafts {

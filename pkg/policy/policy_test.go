@@ -26,11 +26,11 @@ func indent(by, s string) string {
 // render returns the block, and the findings as "LINE RULE,…".
 func render(t *testing.T, src string, want block.Marker, opts Options) (text, findings string) {
 	t.Helper()
-	d, err := Read(src, want)
+	d, err := read(src, want)
 	if err != nil {
 		t.Fatalf("%q: %v", src, err)
 	}
-	b, found := d.Render(opts)
+	b, found := d.render(opts)
 	var parts []string
 	for _, f := range found {
 		parts = append(parts, fmt.Sprint(f.Line, " ", f.Rule))
@@ -76,7 +76,7 @@ func TestReadRefuses(t *testing.T) {
 		{whole, block.Marker{Version: 3}, "does not say v3"},
 		{whole, block.Marker{Skill: "x"}, `the skill "x"`},
 	} {
-		if _, err := Read(c.src, c.marker); err == nil || !strings.Contains(err.Error(), c.message) {
+		if _, err := read(c.src, c.marker); err == nil || !strings.Contains(err.Error(), c.message) {
 			t.Errorf("%q: got %v, want %q", c.src, err, c.message)
 		}
 	}
@@ -157,9 +157,9 @@ func TestVersionMustRise(t *testing.T) {
 		strings.Replace(changed, "v2", "v3", 1): "1 version",
 		"Try <A>.\n":                            "1 version",
 	} {
-		d, _ := Read(now, acme)
-		earlier, err := d.Earlier(previous)
-		if _, got := render(t, now, acme, Options{Values: map[string]string{"A": "x"}, Previous: &earlier}); err != nil || got != want {
+		d, _ := read(now, acme)
+		earlier, err := d.earlier(previous)
+		if _, got := render(t, now, acme, Options{Values: map[string]string{"A": "x"}, previous: &earlier}); err != nil || got != want {
 			t.Errorf("after %q: got %q, %v; want %q", previous, got, err, want)
 		}
 	}
@@ -170,11 +170,11 @@ func FuzzRender(f *testing.F) {
 	f.Add("- a\n" + indent("  ", "```\n"+whole+"```\n"))
 	f.Add("> If this client\n> <!-- a\n-->\n\tb")
 	f.Fuzz(func(t *testing.T, src string) {
-		d, err := Read(src, acme)
+		d, err := read(src, acme)
 		if err != nil {
 			return
 		}
-		b, findings := d.Render(Options{})
+		b, findings := d.render(Options{})
 		if len(findings) > 0 {
 			return
 		}

@@ -15,16 +15,16 @@ import (
 type Options struct {
 	Values   map[string]string // for the <NAME> placeholders
 	Allow    []string          // the heuristics that are waived: "language", "neutral"
-	Previous *Draft            // an earlier state of the draft, if the version is to be checked
+	previous *Draft            // an earlier state of the draft, if the version is to be checked
 }
 
-// Render checks the draft and fills its placeholders. The block is valid only if there are no findings.
+// render checks the draft and fills its placeholders. The block is valid only if there are no findings.
 // Findings are in order, and their lines are those of the input.
-func (d Draft) Render(opts Options) (block.Block, []block.Finding) {
+func (d Draft) render(opts Options) (block.Block, []block.Finding) {
 	filled, findings := d.fill(opts.Values)
 	// The form is checked after filling, since a value could open a fence or complete a marker.
 	b, malformed := block.Parse(filled.text())
-	findings = slices.Concat(malformed, findings, d.heuristics(opts.Allow), d.checkVersion(opts.Previous))
+	findings = slices.Concat(malformed, findings, d.heuristics(opts.Allow), d.checkVersion(opts.previous))
 	if len(findings) > 0 {
 		return block.Block{}, d.locate(findings)
 	}
@@ -81,12 +81,12 @@ func (d Draft) fill(values map[string]string) (Draft, []block.Finding) {
 	return d, slices.Compact(findings)
 }
 
-// Earlier returns the state that the draft had in src, an earlier input.
-func (d Draft) Earlier(src string) (Draft, error) {
+// earlier returns the state that the draft had in src, an earlier input.
+func (d Draft) earlier(src string) (Draft, error) {
 	if drafts, unpaired := Drafts(src); len(drafts)+len(unpaired) == 0 {
 		return wrap(src, d.begin), nil
 	}
-	return Read(src, block.Marker{Product: d.begin.Product})
+	return read(src, block.Marker{Product: d.begin.Product})
 }
 
 func (d Draft) checkVersion(previous *Draft) []block.Finding {

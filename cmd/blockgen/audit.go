@@ -1,0 +1,38 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"seedpipe/pkg/audit"
+	"seedpipe/pkg/cli"
+	"seedpipe/pkg/policy"
+)
+
+func (c *command) audit(ctx context.Context, out *cli.Output) error {
+	src, name, err := policy.ReadFile(ctx, c.Audit)
+	if err != nil {
+		return err
+	}
+	rows, err := audit.ReadTable(src)
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	results, err := audit.Run(ctx, rows, audit.Options{Dir: c.Repos, Skip: c.Skip, Allow: c.Allow})
+	if err != nil {
+		return err
+	}
+	var verdict error
+	for _, result := range results {
+		if !result.OK {
+			verdict = cli.No
+		}
+		if err := cli.Print(out, result, audit.Result.Render); err != nil {
+			return err
+		}
+	}
+	if err := out.Commit(); err != nil {
+		return err
+	}
+	return verdict
+}

@@ -1,0 +1,77 @@
+package install
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"seedpipe/pkg/safefile"
+)
+
+const lockTimeout = 30 * time.Second
+
+// ErrStale means that an approval was given for another plan.
+var ErrStale = errors.New("the blocks, the paths or the files are not those of the approved plan, so nothing was written: review the new plan")
+
+// Apply writes the plan if token is its Token, and still is once other runs are locked out.
+// Afterwards, also on an error, p tells what was found and what was written.
+func (p *Plan) Apply(ctx context.Context, token string) error {
+	return p.apply(ctx, func() bool { return p.Token() == token })
+}
+
+// ApplyUnseen is Apply for a user who approves in advance: it splices into the files as it then finds them.
+func (p *Plan) ApplyUnseen(ctx context.Context) error {
+	return p.apply(ctx, func() bool { return true })
+}
+
+func (p *Plan) apply(ctx context.Context, approved func() bool) error {
+	// The first check keeps a refused plan from making folders.
+	if err := p.check(approved); err != nil || !p.Pending() {
+		return err
+	}
+	waiting, cancel := context.WithTimeout(ctx, lockTimeout)
+	defer cancel()
+	unlock, err := safefile.LockFolders(waiting, p.Paths())
+	if errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("%w after %v: try again when that process has ended", err, lockTimeout)
+	} else if err != nil {
+		return err
+	}
+	defer unlock()
+	now, err := Make(p.requests)
+	if err != nil {
+		return err
+	}
+	*p = *now
+	if err := p.check(approved); err != nil {
+		return err
+	}
+	return p.write(ctx)
+}
+
+func (p *Plan) check(approved func() bool) error {
+	if err := p.Refusal(); err != nil {
+		return err
+	}
+	if p.Pending() && !approved() {
+		return ErrStale
+	}
+	return nil
+}
+
+func (p *Plan) write(ctx context.Context) error {
+	files := p.pending()
+	edits := make([]safefile.Edit, len(files))
+	for i, f := range files {
+		edits[i] = safefile.Edit{Old: f.old, Content: f.content}
+	}
+	done, err := safefile.Replace(ctx, edits)
+	for _, f := range files[:done] {
+		f.written = true
+	}
+	if errors.Is(err, safefile.ErrChanged) {
+		return fmt.Errorf("%w, so nothing was written: run again", err)
+	}
+	return err
+}
