@@ -25,18 +25,14 @@ func (c *command) put(ctx context.Context, env *cli.Env, requests []install.Requ
 		return err
 	}
 	defer out.Abort()
-	shown, err := c.settle(ctx, plan)
-	if isNo(err) {
-		err = cli.No.Because(errors.Join(err, plan.Manual()))
-	} else if err != nil && !anyWritten(plan) {
-		return err
-	} else if err == nil && plan.Manual() != nil {
-		err = cli.No.Because(plan.Manual())
+	shown, outcome := c.settle(ctx, plan)
+	switch {
+	case isNo(outcome), outcome == nil && plan.Manual() != nil:
+		outcome = cli.No.Because(errors.Join(outcome, plan.Manual()))
+	case outcome != nil && !plan.Written():
+		return outcome
 	}
-	if err := report(env, out, plan, shown); err != nil {
-		return err
-	}
-	return err
+	return cmp.Or(report(env, out, plan, shown), outcome)
 }
 
 var (
@@ -47,10 +43,6 @@ var (
 func isNo(err error) bool {
 	return slices.ContainsFunc([]error{errPending, errDeclined, install.ErrStale, install.ErrNewer, safefile.ErrChanged},
 		func(no error) bool { return errors.Is(err, no) })
-}
-
-func anyWritten(plan *install.Plan) bool {
-	return slices.ContainsFunc(plan.Splices(), func(s install.Splice) bool { return s.Written })
 }
 
 // settle gets consent and writes. shown tells that the person has seen the plan at a prompt.

@@ -62,8 +62,8 @@ func TestPlace(t *testing.T) {
 func TestPlaceRefuses(t *testing.T) {
 	env, _ := scratch(t, nil)
 	for _, product := range []string{"../x", `a\b`, "..", "", "c:x", "*"} {
-		if place, err := env.place(clients[2], Project, product); err == nil {
-			t.Errorf("product %q led to %s", product, place.Path)
+		if places, err := env.Places(Choice{Clients: []string{"cursor"}, Scope: Project}, product); err == nil {
+			t.Errorf("product %q led to %v", product, places)
 		}
 	}
 	env.Home = ""

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"seedpipe/pkg/safefile"
@@ -30,12 +31,9 @@ func (p *Plan) apply(ctx context.Context, approved func() bool) error {
 	if err := p.check(approved); err != nil || !p.Pending() {
 		return err
 	}
-	waiting, cancel := context.WithTimeout(ctx, lockTimeout)
-	defer cancel()
-	unlock, err := safefile.LockFolders(waiting, p.Paths())
-	if errors.Is(err, context.DeadlineExceeded) {
-		return fmt.Errorf("%w after %v: try again when that process has ended", err, lockTimeout)
-	} else if err != nil {
+	locked := paths(p.pending())
+	unlock, err := lock(ctx, locked)
+	if err != nil {
 		return err
 	}
 	defer unlock()
@@ -47,7 +45,22 @@ func (p *Plan) apply(ctx context.Context, approved func() bool) error {
 	if err := p.check(approved); err != nil {
 		return err
 	}
+	for _, path := range paths(p.pending()) {
+		if !slices.Contains(locked, path) {
+			return fmt.Errorf("%s %w", path, safefile.ErrChanged)
+		}
+	}
 	return p.write(ctx)
+}
+
+func lock(ctx context.Context, paths []string) (unlock func(), err error) {
+	ctx, cancel := context.WithTimeout(ctx, lockTimeout)
+	defer cancel()
+	unlock, err = safefile.LockFolders(ctx, paths)
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = fmt.Errorf("%w after %v: try again when that process has ended", err, lockTimeout)
+	}
+	return unlock, err
 }
 
 func (p *Plan) check(approved func() bool) error {
@@ -69,9 +82,6 @@ func (p *Plan) write(ctx context.Context) error {
 	done, err := safefile.Replace(ctx, edits)
 	for _, f := range files[:done] {
 		f.written = true
-	}
-	if errors.Is(err, safefile.ErrChanged) {
-		return fmt.Errorf("%w, so nothing was written: run again", err)
 	}
 	return err
 }

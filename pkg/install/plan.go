@@ -102,12 +102,19 @@ func locate(path string, err error) error {
 }
 
 // Paths returns the files that the plan has read, resolved.
-func (p *Plan) Paths() []string {
-	paths := make([]string, len(p.files))
-	for i, f := range p.files {
-		paths[i] = f.old.Path
+func (p *Plan) Paths() []string { return paths(p.files) }
+
+func paths(files []*file) []string {
+	all := make([]string, len(files))
+	for i, f := range files {
+		all[i] = f.old.Path
 	}
-	return paths
+	return all
+}
+
+// Written reports whether any file has been written.
+func (p *Plan) Written() bool {
+	return slices.ContainsFunc(p.files, func(f *file) bool { return f.written })
 }
 
 // Pending reports whether a file has yet to be written.

@@ -123,11 +123,11 @@ func renderDiff(diff string, style text.Style) string {
 	var b strings.Builder
 	for i, line := range slices.Collect(strings.Lines(diff)) {
 		switch line = visible(line); {
-		case i < 2 || line[0] == '@':
+		case i < 2 || strings.HasPrefix(line, "@"):
 			line = style.Dim(line)
-		case line[0] == '+':
+		case strings.HasPrefix(line, "+"):
 			line = style.Green(line)
-		case line[0] == '-':
+		case strings.HasPrefix(line, "-"):
 			line = style.Red(line)
 		}
 		b.WriteString(line + "\n")

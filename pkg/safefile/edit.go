@@ -14,7 +14,7 @@ import (
 const maxSnapshot = 64 << 20
 
 // ErrChanged means that a file is no longer as it was read.
-var ErrChanged = errors.New("changed since it was read")
+var ErrChanged = errors.New("has changed since it was read, so nothing was written: run again")
 
 // A Snapshot is a file as it was read, or its absence.
 type Snapshot struct {
@@ -142,7 +142,7 @@ func (s *Snapshot) verify() error {
 	case err != nil:
 		return err
 	case now.Path != s.Path || now.Exists() != s.Exists() || !bytes.Equal(now.Content, s.Content):
-		return fmt.Errorf("%s has %w", s.Path, ErrChanged)
+		return fmt.Errorf("%s %w", s.Path, ErrChanged)
 	}
 	return now.CheckWritable()
 }
