@@ -93,6 +93,9 @@ type Live struct {
 	CountPath, LatestIDPath, CategoriesPath string
 	// Reason says why a placeholder cannot be reached.
 	Reason string
+	// Variables are the values that ${NAME} put into this Spec. Messages show
+	// the name in place of the value.
+	Variables map[string]string
 }
 
 // A Reader delivers a source's records, once.

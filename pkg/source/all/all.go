@@ -6,9 +6,14 @@ import (
 	"fmt"
 
 	"seedpipe/pkg/source"
+	"seedpipe/pkg/source/command"
 	"seedpipe/pkg/source/file"
 	"seedpipe/pkg/source/jsondir"
+	"seedpipe/pkg/source/mcpstatus"
+	"seedpipe/pkg/source/placeholder"
+	"seedpipe/pkg/source/postgres"
 	"seedpipe/pkg/source/sqlite"
+	"seedpipe/pkg/source/web"
 )
 
 type opener func(context.Context, source.Spec) (*source.Source, error)
@@ -20,6 +25,13 @@ var kinds = map[source.Kind]opener{
 
 	source.JSONDir: jsondir.Open,
 	source.SQLite:  sqlite.Open,
+
+	source.Postgres:    postgres.Open,
+	source.HTTP:        web.Open,
+	source.Command:     command.Open,
+	source.MCPStdio:    mcpstatus.OpenStdio,
+	source.MCPHTTP:     mcpstatus.OpenHTTP,
+	source.Placeholder: placeholder.Open,
 }
 
 // Open opens the source that spec names. The kind's own Open sees spec.Kind as

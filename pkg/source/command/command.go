@@ -1,0 +1,158 @@
+// Package command reads what a program prints: records, or one fingerprint line.
+package command
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"seedpipe/pkg/jsonl"
+	"seedpipe/pkg/record"
+	"seedpipe/pkg/source"
+	"seedpipe/pkg/source/file"
+	"seedpipe/pkg/source/live"
+	"seedpipe/pkg/stream"
+)
+
+// Open starts spec.Command, and waits for the start of its output.
+func Open(ctx context.Context, spec source.Spec) (*source.Source, error) {
+	return live.Discreetly(ctx, spec, open)
+}
+
+func open(ctx context.Context, spec source.Spec) (*source.Source, error) {
+	ctx, dog := live.Watch(ctx, spec.Timeout)
+	r := &run{name: live.Name(spec), dog: dog}
+	var err error
+	if r.process, err = live.Start(ctx, spec); err != nil {
+		dog.Stop()
+		return nil, fmt.Errorf("%s: %w", r.name, err)
+	}
+	r.process.Stdin.Close()
+	src, err := r.begin(ctx, spec)
+	if err != nil {
+		err = r.explain(err)
+	}
+	if err != nil || src.Reader == nil {
+		r.Close()
+	}
+	return src, err
+}
+
+// A run is one execution of the program.
+type run struct {
+	name    string
+	dog     *live.Watchdog
+	process *live.Process
+	records source.Reader
+	failure error // of the program, as against what it printed
+}
+
+func (r *run) begin(ctx context.Context, spec source.Spec) (*source.Source, error) {
+	in, err := stream.NewReader(output{r, r.dog.Reader(r.process.Stdout)}, "the output of "+r.name, spec.Encoding)
+	if err != nil {
+		return nil, err
+	}
+	head, err := in.Peek(stream.PeekSize)
+	switch head = bytes.TrimSpace(head); {
+	case err != nil && err != io.EOF:
+		err = fmt.Errorf("%s: %w", in.Name, err)
+	case len(head) == 0:
+		err = fmt.Errorf("%s: printed nothing; if it has no records, let it print []", r.name)
+	case isFingerprint(head):
+		defer in.Close()
+		line, err := onlyLine(ctx, in, spec.MaxRecord)
+		return &source.Source{Fingerprint: line}, err
+	default:
+		return r.beginRecords(in, spec)
+	}
+	in.Close()
+	return nil, err
+}
+
+func (r *run) beginRecords(in *stream.Reader, spec source.Spec) (*source.Source, error) {
+	src, err := file.New(in, source.JSONL, spec)
+	if err != nil {
+		return nil, err
+	}
+	r.records, src.Reader = src.Reader, r
+	return src, nil
+}
+
+func (r *run) Read(ctx context.Context, sinks ...record.Sink) error {
+	defer r.dog.Follow(ctx)()
+	if err := r.records.Read(ctx, sinks...); err != nil {
+		return r.explain(err)
+	}
+	return nil
+}
+
+// explain prefers the program's failure to the half line that it left.
+func (r *run) explain(err error) error {
+	if r.failure != nil {
+		err = fmt.Errorf("%s: %w", r.name, r.failure)
+	}
+	return r.process.Explain(err)
+}
+
+func (r *run) Close() error {
+	r.dog.Stop()
+	r.process.Stop()
+	if r.records != nil {
+		return r.records.Close()
+	}
+	return nil
+}
+
+// output is standard output, which ends in io.EOF only after an exit with status 0.
+type output struct {
+	run    *run
+	stdout io.Reader
+}
+
+func (o output) Read(p []byte) (int, error) {
+	n, err := o.stdout.Read(p)
+	if err == io.EOF {
+		if failure := o.run.dog.Wait(o.run.process.Wait); failure != nil {
+			err = failure
+		}
+	}
+	if err != nil && err != io.EOF {
+		o.run.failure = err
+	}
+	return n, err
+}
+
+// isFingerprint looks at the first object of head, which may be cut short.
+func isFingerprint(head []byte) bool {
+	d := jsontext.NewDecoder(bytes.NewReader(head))
+	if token, err := d.ReadToken(); err != nil || token.Kind() != '{' {
+		return false
+	}
+	var typed, versioned bool
+	for d.PeekKind() == '"' && (!typed || !versioned) {
+		token, _ := d.ReadToken() // If this fails, so does ReadValue.
+		name := token.String()
+		value, err := d.ReadValue()
+		if err != nil {
+			return false
+		}
+		typed = typed || name == "type" && string(value) == `"fingerprint"`
+		versioned = versioned || name == "v"
+	}
+	return typed && versioned
+}
+
+func onlyLine(ctx context.Context, in *stream.Reader, maxSize int64) (only []byte, err error) {
+	err = jsonl.Reader{In: in, Name: in.Name, MaxSize: maxSize}.Lines(ctx, func(line jsonl.Line) error {
+		if only != nil {
+			return line.Place.Wrap(errors.New("more follows the fingerprint; a command stands for one source, so give fprint one"))
+		}
+		only = bytes.Clone(line.Raw)
+		return line.CheckVersion()
+	})
+	return only, err
+}

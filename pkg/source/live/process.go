@@ -1,0 +1,171 @@
+package live
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"seedpipe/pkg/safefile"
+	"seedpipe/pkg/source"
+)
+
+// grace is how long a process gets to end by itself, at each step of ending it.
+const grace = 400 * time.Millisecond
+
+// A Process is a running program and all that it starts.
+type Process struct {
+	// Stdin and Stdout fail once the process is stopped.
+	Stdin  io.WriteCloser
+	Stdout io.Reader
+
+	spec   source.Spec
+	cmd    *exec.Cmd
+	group  group
+	pipes  []*os.File // our ends
+	stderr tail
+	exited chan struct{}
+	stop   sync.Once
+}
+
+// Start runs spec.Command without a shell. The process is stopped when ctx
+// ends, and the caller calls Stop in any case.
+func Start(ctx context.Context, spec source.Spec) (*Process, error) {
+	if spec.Dir != "" {
+		if _, err := os.ReadDir(spec.Dir); err != nil && !errors.Is(err, os.ErrPermission) {
+			return nil, fmt.Errorf("cannot run in %s: %w", spec.Dir, safefile.Cause(err))
+		}
+	}
+	program, err := find(spec)
+	if err != nil {
+		return nil, err
+	}
+	p := &Process{spec: spec, cmd: exec.Command(program, spec.Args...), exited: make(chan struct{})}
+	p.cmd.Dir = spec.Dir
+	p.cmd.Env = p.cmd.Environ()
+	for name, value := range spec.Env {
+		p.cmd.Env = append(p.cmd.Env, name+"="+value)
+	}
+	if err := p.start(); err != nil {
+		p.closePipes()
+		return nil, fmt.Errorf("cannot start: %w", safefile.Cause(err))
+	}
+	context.AfterFunc(ctx, p.Stop)
+	return p, nil
+}
+
+// find also looks beside this program and in the usual folders, because cron
+// and desktop clients give almost no PATH.
+func find(spec source.Spec) (string, error) {
+	if filepath.Base(spec.Command) != spec.Command {
+		return spec.Command, nil
+	}
+	dirs := filepath.SplitList(cmp.Or(spec.Env["PATH"], os.Getenv("PATH"), "/usr/local/bin:/usr/bin:/bin"))
+	if self, err := os.Executable(); err == nil {
+		dirs = append(dirs, filepath.Dir(self))
+	}
+	for _, dir := range dirs {
+		if path, err := exec.LookPath(filepath.Join(dir, spec.Command)); err == nil && filepath.IsAbs(dir) {
+			return path, nil
+		}
+	}
+	if strings.Contains(spec.Command, " ") {
+		return "", errors.New("no such program; command is the program alone, and its arguments go in args")
+	}
+	return "", errors.New("no such program on the PATH; give its full path")
+}
+
+// start makes the pipes itself. Those of package exec close when the child
+// exits, which may be before its own children have finished writing.
+func (p *Process) start() error {
+	var theirs [3]*os.File
+	for i := range theirs {
+		ours, their, err := os.Pipe()
+		if err != nil {
+			return err
+		}
+		if i == 0 {
+			ours, their = their, ours
+		}
+		defer their.Close()
+		p.pipes, theirs[i] = append(p.pipes, ours), their
+	}
+	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = theirs[0], theirs[1], theirs[2]
+	p.Stdin, p.Stdout = p.pipes[0], p.pipes[1]
+	if err := p.group.start(p.cmd); err != nil {
+		return err
+	}
+	p.stderr.follow(p.pipes[2])
+	go func() {
+		defer close(p.exited)
+		if p.cmd.Wait() != nil {
+			p.group.terminate() // or a child of it could hold the output open
+		}
+	}()
+	return nil
+}
+
+// Wait waits for the program to exit, and fails unless it did so with status 0.
+func (p *Process) Wait() error {
+	<-p.exited
+	if state := p.cmd.ProcessState; !state.Success() {
+		return fmt.Errorf("ended with %s", state)
+	}
+	return nil
+}
+
+// Exited gives the program a moment to exit, and reports whether it has.
+func (p *Process) Exited() bool { return within(grace, p.exited) }
+
+// Stop ends the program and all that it started, and returns when that is done.
+func (p *Process) Stop() {
+	p.stop.Do(func() {
+		// Closed first, so that no reader takes what we cut off for the whole.
+		p.pipes[1].Close()
+		p.pipes[0].Close()
+		p.group.terminate()
+		p.Exited()
+		within(grace, p.stderr.done)
+		p.group.kill()
+		p.Exited()
+		p.closePipes()
+	})
+}
+
+func (p *Process) closePipes() {
+	for _, pipe := range p.pipes {
+		pipe.Close()
+	}
+}
+
+// Explain stops the process, and adds the end of its standard error to err.
+func (p *Process) Explain(err error) error {
+	p.Stop()
+	if said := Excerpt(p.spec, p.stderr.String()); said != "" {
+		return fmt.Errorf("%w; its standard error ends: %s", err, said)
+	}
+	return err
+}
+
+// Name returns how messages refer to a source's program: without arguments,
+// which may be secret, also where they were put into the command by mistake.
+func Name(spec source.Spec) string {
+	name, _, _ := strings.Cut(spec.Command, " -")
+	return name
+}
+
+func within(limit time.Duration, done <-chan struct{}) bool {
+	select {
+	case <-done:
+		return true
+	case <-time.After(limit):
+		return false
+	}
+}
