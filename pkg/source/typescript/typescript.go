@@ -1,0 +1,64 @@
+// Package typescript reads an array that a TypeScript or JavaScript module
+// exports. esbuild bundles the module and goja evaluates it, so no Node is needed.
+//
+// The code gets no files, no network and no environment. That keeps a dump
+// repeatable; it is no defence against a hostile module, which can use up memory.
+package typescript
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"seedpipe/pkg/jsonl"
+	"seedpipe/pkg/record"
+	"seedpipe/pkg/safefile"
+	"seedpipe/pkg/source"
+)
+
+// Open evaluates the module, within spec.Timeout, and keeps its records as JSON.
+func Open(ctx context.Context, spec source.Spec) (*source.Source, error) {
+	if info, err := os.Stat(spec.Location); err != nil {
+		return nil, fmt.Errorf("%s: %w", spec.Location, safefile.Cause(err))
+	} else if !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s: a module must be a plain file, not a pipe or a folder", spec.Location)
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, spec.Timeout,
+		fmt.Errorf("the module is still running at the timeout of %s; look for an endless loop, or raise --timeout", spec.Timeout))
+	defer cancel()
+	b, err := newBundle(ctx, spec)
+	if err != nil {
+		return nil, err
+	}
+	found, notes, err := evaluate(ctx, b, spec)
+	if err != nil {
+		return nil, err
+	}
+	return &source.Source{Kind: source.TypeScript, Reader: source.ReadFunc(found.read), Notes: append(b.notes, notes...)}, nil
+}
+
+// records are the elements of the exported array.
+type records struct {
+	name string // as in kernel.ts#SEED_KERNEL
+	json [][]byte
+}
+
+func (r *records) at(index int) record.Place {
+	return record.Place{File: r.name, Row: int64(index) + 1}
+}
+
+func (r *records) read(ctx context.Context, sinks ...record.Sink) error {
+	var parser jsonl.Parser
+	var rec record.Record
+	for i, data := range r.json {
+		rec.Place = r.at(i)
+		if err := errors.Join(context.Cause(ctx), parser.Record(data, &rec)); err != nil {
+			return rec.Place.Wrap(err)
+		}
+		if err := sinks[0](&rec); err != nil {
+			return err
+		}
+	}
+	return nil
+}
