@@ -9,10 +9,12 @@ import (
 	"seedpipe/pkg/source/command"
 	"seedpipe/pkg/source/file"
 	"seedpipe/pkg/source/jsondir"
+	"seedpipe/pkg/source/markdowndir"
 	"seedpipe/pkg/source/mcpstatus"
 	"seedpipe/pkg/source/placeholder"
 	"seedpipe/pkg/source/postgres"
 	"seedpipe/pkg/source/sqlite"
+	"seedpipe/pkg/source/typescript"
 	"seedpipe/pkg/source/web"
 )
 
@@ -23,8 +25,10 @@ var kinds = map[source.Kind]opener{
 	source.JSON:  file.Open,
 	source.CSV:   file.Open,
 
-	source.JSONDir: jsondir.Open,
-	source.SQLite:  sqlite.Open,
+	source.MarkdownDir: markdowndir.Open,
+	source.TypeScript:  typescript.Open,
+	source.JSONDir:     jsondir.Open,
+	source.SQLite:      sqlite.Open,
 
 	source.Postgres:    postgres.Open,
 	source.HTTP:        web.Open,

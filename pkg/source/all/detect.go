@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"seedpipe/pkg/source"
 	"seedpipe/pkg/source/file"
 	"seedpipe/pkg/source/jsondir"
+	"seedpipe/pkg/source/markdowndir"
 	"seedpipe/pkg/stream"
 )
 
@@ -84,7 +84,7 @@ func folderKind(spec source.Spec) (source.Kind, error) {
 	if err != nil {
 		return "", err
 	}
-	switch note := firstNote(spec.Location); {
+	switch note := markdowndir.First(spec.Location); {
 	case len(records) > 0 && note != "":
 		return "", fmt.Errorf("%s: the folder holds both .json (%s) and .md (%s); choose --kind json_dir or --kind markdown_dir",
 			spec.Location, records[0], note)
@@ -95,21 +95,4 @@ func folderKind(spec source.Spec) (source.Kind, error) {
 	}
 	return "", fmt.Errorf("%s: the folder holds no .json or .md file; for other files give a quoted glob, such as '%s'",
 		spec.Location, filepath.Join(spec.Location, "*.jsonl"))
-}
-
-// firstNote returns a Markdown file below dir, or "". What cannot be listed is
-// passed over here, and fails the source when it is read.
-func firstNote(dir string) (note string) {
-	_ = fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, _ error) error {
-		switch {
-		case entry == nil || path == ".":
-		case entry.IsDir() && strings.HasPrefix(entry.Name(), "."):
-			return fs.SkipDir
-		case !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") && strings.EqualFold(filepath.Ext(path), ".md"):
-			note = path
-			return fs.SkipAll
-		}
-		return nil
-	})
-	return note
 }

@@ -1,0 +1,128 @@
+package markdowndir
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"seedpipe/pkg/record"
+	"seedpipe/pkg/source/sourcetest"
+)
+
+var open = sourcetest.Opener(Open)
+
+func TestFrontmatterGivesFields(t *testing.T) {
+	for name, c := range map[string]struct{ note, want string }{
+		"none":            {"# 禅\n", `{"body":"# 禅\n"}`},
+		"empty file":      {"", `{"body":""}`},
+		"empty":           {"---\n---\nx", `{"body":"x"}`},
+		"only comments":   {"---\n# none\n---\nx", `{"body":"x"}`},
+		"Windows":         {"\ufeff---\r\na: b\r\n---\r\nx\r\ny\r\n", `{"a":"b","body":"x\ny\n"}`},
+		"no body":         {"---\na: b\n---", `{"a":"b","body":""}`},
+		"pandoc":          {"---\na: b\n...\nx", `{"a":"b","body":"x"}`},
+		"later rules":     {"---\na: b\n---\nx\n---\nc: d\n---\n", `{"a":"b","body":"x\n---\nc: d\n---\n"}`},
+		"rule, not YAML":  {"---\nprose\n---\n", `{"body":"---\nprose\n---\n"}`},
+		"Japanese names":  {"---\n題 名: 空\n---\n", `{"題 名":"空","body":""}`},
+		"body above":      {"---\nbody: x\n---\n\n", `{"body":"x"}`},
+		"numbers":         {"---\na: 1.50\nb: 123456789012345678901234567890\nc: -2e3\n---\n", `{"a":1.50,"b":123456789012345678901234567890,"c":-2e3,"body":""}`},
+		"not numbers":     {"---\na: 007\nb: 0x1F\nc: 2026-01-02\nd: 12:30\ne: '7'\nf: !!str 7\ng: .inf\nh: 1_000\n---\n", `{"a":"007","b":"0x1F","c":"2026-01-02","d":"12:30","e":"7","f":"7","g":".inf","h":"1_000","body":""}`},
+		"words":           {"---\na: True\nb: no\nc:\nd: ~\ne: 'null'\n1: x\n---\n", `{"a":true,"b":"no","c":null,"d":null,"e":"null","1":"x","body":""}`},
+		"lists":           {"---\na: [x, 1]\nb:\n- y\n- to: z\n  n: {}\n---\n", `{"a":["x",1],"b":["y",{"to":"z","n":{}}],"body":""}`},
+		"blocks":          {"---\na: |\n  1\n  k: v: w\nb: >-\n  p\n  q\nc: r\n  s # note\n---\n", `{"a":"1\nk: v: w\n","b":"p q","c":"r s","body":""}`},
+		"escapes":         {"---\na: \"\\u9f8d\\t\\\"\"\nb: 'it''s'\n---\n", `{"a":"龍\t\"","b":"it's","body":""}`},
+		"anchors":         {"---\na: &x [1]\nb: *x\n---\n", `{"a":[1],"b":[1],"body":""}`},
+		"JSON":            {"---\n{\"a\": 1}\n---\n", `{"a":1,"body":""}`},
+		"colon in prose":  {"---\na: Use when: it's late\nn: 1\n---\n", `{"a":"Use when: it's late","n":1,"body":""}`},
+		"colon, indented": {"---\nm:\n  a: Use when: late\n---\n", `{"m":{"a":"Use when: late"},"body":""}`},
+		"template":        {"---\na: {{date}}\n---\n", `{"a":"{{date}}","body":""}`},
+		"glob":            {"---\na: *.ts\n---\n", `{"a":"*.ts","body":""}`},
+		"links":           {"---\na: [[x]], [[y]]\n---\n", `{"a":"[[x]], [[y]]","body":""}`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			sourcetest.Files(t, map[string]string{"n/a.md": c.note})
+			open.Want(t, sourcetest.Spec("n"), c.want)
+		})
+	}
+}
+
+func TestFaultsNameFileAndLine(t *testing.T) {
+	laughs := "---\na0: &a0 [xxxxxxxx]\n"
+	for i := 1; i < 30; i++ {
+		laughs += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d, *a%[2]d]\n", i, i-1)
+	}
+	for name, c := range map[string]struct{ note, place, cause string }{
+		"cut off":       {"---\na: b\nc", "a.md:1", "never closed"},
+		"open list":     {"---\na: b\nc: [x\n---\n", "a.md:3", "not valid YAML"},
+		"open quote":    {"---\na: \"x\n---\n", "a.md:2", "not valid YAML"},
+		"no space":      {"---\na:b\n---\n", "a.md:2", "name: value"},
+		"repeated name": {"---\na: 1\nb: 2\na: 3\n---\n", "a.md:4", `"a"`},
+		"no anchor":     {"---\na: *x\n---\n", "a.md:2", "anchor"},
+		"two bodies":    {"---\nbody: x\n---\ny", "a.md", "rename the field"},
+		"not UTF-8":     {"a\nb\n\x93", "a.md:3", "--encoding"},
+		"deep":          {"---\na: " + strings.Repeat("[", 100_000) + "\n---\n", "a.md", "nested deeper"},
+		"aliases":       {laughs + "---\n", "a.md", "1 MiB"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			sourcetest.Files(t, map[string]string{"n/a.md": c.note})
+			open.WantError(t, sourcetest.Spec("n"), "n/"+c.place, c.cause)
+		})
+	}
+}
+
+func keys(t *testing.T, dir string) (keys []string) {
+	t.Helper()
+	resolver := record.NewResolver(record.Naming{})
+	_, err := open.Each(t.Context(), sourcetest.Spec(dir), func(rec *record.Record) error {
+		_, err := resolver.Resolve(rec)
+		if err == nil {
+			keys = append(keys, string(resolver.Key(rec, &record.Canonical{})))
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return keys
+}
+
+func TestKeyIsIDThenNameThenPath(t *testing.T) {
+	sourcetest.Files(t, map[string]string{
+		"n/a.md": "---\nname: n\nID: 1.10\n---\n", "n/b.md": "---\nName: named\nid:\n---\n", "n/deep/v1.2.MD": "x",
+		"n/.trash/old.md": "x", "n/._a.md": "\x00\x05", "n/node_modules/p/README.md": "x", "n/picture.png": "\x89",
+	})
+	if got, want := keys(t, "n"), []string{"1.10", "named", "deep/v1.2"}; !slices.Equal(got, want) {
+		t.Errorf("keys %q, want %q", got, want)
+	}
+}
+
+func TestLinksAreFollowedOnce(t *testing.T) {
+	sourcetest.Files(t, map[string]string{"n/a.md": "x", "shared/b.md": "y"})
+	for link, target := range map[string]string{"n/linked": "../shared", "n/loop": "."} {
+		if err := os.Symlink(target, link); err != nil {
+			t.Skip(err)
+		}
+	}
+	if got, want := keys(t, "n"), []string{"a", "linked/b"}; !slices.Equal(got, want) {
+		t.Errorf("keys %q, want %q", got, want)
+	}
+	if err := os.Symlink("gone", "n/c.md"); err != nil {
+		t.Fatal(err)
+	}
+	open.WantError(t, sourcetest.Spec("n"), "n/c.md")
+}
+
+func FuzzFrontmatter(f *testing.F) {
+	for _, seed := range []string{"a: b\nc: [1, {d: e}]\n", "a: &x\n  - |\n    t\nb: *x\n", "a: !!str 1\n? b\n: c\n", "a: x: y\n"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, frontmatter string) {
+		fields, fault := toJSON(frontmatter)
+		if fault == nil && !jsontext.Value(fields).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) {
+			t.Errorf("%q became %s", frontmatter, fields)
+		}
+	})
+}
