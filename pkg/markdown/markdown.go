@@ -44,12 +44,12 @@ func (d *Document) blockParsers() parser.Option {
 	return parser.WithBlockParsers(
 		util.Prioritized(parser.NewSetextHeadingParser(), 100),
 		util.Prioritized(parser.NewThematicBreakParser(), 200),
-		util.Prioritized(parser.NewListParser(), 300),
+		util.Prioritized(shallowParser{parser.NewListParser()}, 300),
 		util.Prioritized(parser.NewListItemParser(), 400),
 		util.Prioritized(parser.NewCodeBlockParser(), 500),
 		util.Prioritized(parser.NewATXHeadingParser(), 600),
 		util.Prioritized(&fenceParser{BlockParser: parser.NewFencedCodeBlockParser(), doc: d}, 700),
-		util.Prioritized(parser.NewBlockquoteParser(), 800),
+		util.Prioritized(shallowParser{parser.NewBlockquoteParser()}, 800),
 		util.Prioritized(commentParser{parser.NewHTMLBlockParser()}, 900),
 		util.Prioritized(parser.NewParagraphParser(), 1000),
 	)
@@ -71,6 +71,22 @@ func (p commentParser) Open(parent ast.Node, reader text.Reader, pc parser.Conte
 		return nil, parser.NoChildren
 	}
 	if rest, _, _ = bytes.Cut(rest, []byte("<!--")); !bytes.Contains(rest, []byte("-->")) {
+		return nil, parser.NoChildren
+	}
+	return p.BlockParser.Open(parent, reader, pc)
+}
+
+const maxDepth = 64
+
+// shallowParser opens no list or quote below maxDepth, since goldmark's time grows with the square of the depth.
+type shallowParser struct{ parser.BlockParser }
+
+func (p shallowParser) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	depth := 0
+	for n := parent; n != nil; n = n.Parent() {
+		depth++
+	}
+	if depth > maxDepth {
 		return nil, parser.NoChildren
 	}
 	return p.BlockParser.Open(parent, reader, pc)

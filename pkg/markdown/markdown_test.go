@@ -40,6 +40,7 @@ func TestFences(t *testing.T) {
 		{"after a comment that is never closed", "<!-- a\n```\n<!-- b -->\n```", ".###", false},
 		{"in frontmatter", "---\nglobs: *.ts\n```\n---\na", ".....", false},
 		{"between two rules", "---\n```\n---\na", ".###", true},
+		{"after very deep nesting", strings.Repeat("- ", 50_000) + "a\n" + strings.Repeat(">", 200_000) + "\n```\na", "..##", true},
 		{"after a BOM", "\ufeff```\na", "##", true},
 	} {
 		for _, eol := range []string{"\n", "\r\n", "\r"} {
