@@ -5,6 +5,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"seedpipe/pkg/cli"
 	"seedpipe/pkg/client"
@@ -83,6 +84,9 @@ func (c *command) requests(ctx context.Context, env *cli.Env) ([]install.Request
 		c.Input = "-"
 	}
 	blocks, err := install.ReadBlocks(ctx, c.Input)
+	if err != nil && c.Input != "-" {
+		err = fmt.Errorf("%w\nthe argument is a file of block lines: name an instructions file with --target", err)
+	}
 	var requests []install.Request
 	for _, b := range blocks {
 		requests = append(requests, install.Request{Product: b.Product(), Block: &b, Downgrade: c.Downgrade})

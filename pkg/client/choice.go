@@ -3,7 +3,8 @@ package client
 import (
 	"cmp"
 	"errors"
-	"slices"
+	"fmt"
+	"path/filepath"
 
 	"seedpipe/pkg/block"
 )
@@ -67,9 +68,6 @@ func (e Env) Known(choice Choice) ([]Place, error) {
 }
 
 func (e Env) resolve(choice Choice) (chosen []client, targets []Place, err error) {
-	if slices.Contains(choice.Targets, "") || slices.Contains(choice.Targets, "-") {
-		return nil, nil, errors.New("--target needs the name of a file")
-	}
 	for _, name := range choice.Clients {
 		c, err := named(name)
 		if err != nil {
@@ -78,6 +76,9 @@ func (e Env) resolve(choice Choice) (chosen []client, targets []Place, err error
 		chosen = append(chosen, c)
 	}
 	for _, path := range choice.Targets {
+		if _, name := filepath.Split(path); name == "" || path == "-" {
+			return nil, nil, fmt.Errorf("--target %q is not the name of a file: give one such as AGENTS.md", path)
+		}
 		targets = append(targets, e.target(path))
 	}
 	return chosen, targets, nil
