@@ -33,13 +33,9 @@ func (f *SourceFlags) Options(env *Env) (source.Options, error) {
 		Timeout:   time.Duration(f.Timeout),
 		Console:   func(line string) { env.Log.Info().Msg(line) },
 	}
-	switch d := f.Delimiter; {
-	case d == "tab" || d == `\t`:
-		options.Delimiter = '\t'
-	case len(d) == 1 && d[0] < 0x80 && !strings.Contains("\"\r\n", d):
-		options.Delimiter = d[0]
-	case d != "":
-		return options, fmt.Errorf("--delimiter: %q is not one ASCII character or the word tab", d)
+	var err error
+	if options.Delimiter, err = source.ParseDelimiter(f.Delimiter); err != nil {
+		return options, fmt.Errorf("--delimiter: %w", err)
 	}
 	if f.HeaderRow < 0 {
 		return options, errors.New("--header-row: rows count from 1")

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"fmt"
 	"net/url"
 	"os"
 	"regexp"
@@ -50,6 +51,19 @@ func splitExisting(s string) (path, part string, found bool) {
 		}
 	}
 	return "", "", false
+}
+
+// ParseDelimiter reads the name of a CSV delimiter. It returns 0 for "".
+func ParseDelimiter(name string) (byte, error) {
+	switch {
+	case name == "":
+		return 0, nil
+	case name == "tab" || name == `\t`:
+		return '\t', nil
+	case len(name) == 1 && name[0] < 0x80 && !strings.Contains("\"\r\n", name):
+		return name[0], nil
+	}
+	return 0, fmt.Errorf("%q is not one ASCII character or the word tab", name)
 }
 
 // Redact returns a location that is safe to show: a URL loses its user info
