@@ -1,0 +1,107 @@
+package registry
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/user"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+var (
+	variable = regexp.MustCompile(`\$?\$\{[A-Za-z_][A-Za-z0-9_]*\}`)
+	wildcard = regexp.MustCompile(`[*?\[{]`)
+)
+
+// An expander fills in the variables and paths of one source.
+type expander struct {
+	dir  string
+	used map[string]string
+	err  error // the first failure
+}
+
+// text replaces ${NAME} by its value, and $${NAME} by ${NAME}.
+func (x *expander) text(s string) string {
+	return variable.ReplaceAllStringFunc(s, func(match string) string {
+		if strings.HasPrefix(match, "$$") {
+			return match[1:]
+		}
+		name := match[2 : len(match)-1]
+		value, ok := os.LookupEnv(name)
+		if !ok && x.err == nil {
+			x.err = fmt.Errorf("the environment variable %s is not set, and the registry uses it", name)
+		}
+		if x.used == nil {
+			x.used = map[string]string{}
+		}
+		x.used[name] = value
+		return value
+	})
+}
+
+func (x *expander) values(pairs map[string]string) map[string]string {
+	for name, value := range pairs {
+		pairs[name] = x.text(value)
+	}
+	return pairs
+}
+
+// split returns the folder at which a path starts, and the rest of the path.
+func (x *expander) split(written string) (base, rest string) {
+	rest = x.text(written)
+	switch {
+	case rest == "" && x.err == nil:
+		x.err = fmt.Errorf("%s is empty, and the registry uses it as a path", written)
+	case rest == "~" || strings.HasPrefix(filepath.ToSlash(rest), "~/"):
+		return x.home(), rest[1:]
+	case filepath.IsAbs(rest):
+		return "", rest
+	}
+	return x.dir, rest
+}
+
+func (x *expander) home() string {
+	if home, err := os.UserHomeDir(); err == nil {
+		return home
+	}
+	self, err := user.Current() // There is no HOME under env -i.
+	if err == nil {
+		return self.HomeDir
+	}
+	if x.err == nil {
+		x.err = errors.New("the registry uses ~, and there is no home folder; set HOME")
+	}
+	return ""
+}
+
+func (x *expander) path(written string) string { return filepath.Join(x.split(written)) }
+
+// glob is path for one that may have wildcards. Those in the name of the folder
+// where it starts stay literal.
+func (x *expander) glob(written string) string {
+	base, rest := x.split(written)
+	if path := filepath.Join(base, rest); !wildcard.MatchString(rest) || exists(path) {
+		return path
+	}
+	return filepath.Join(wildcard.ReplaceAllString(base, "[$0]"), rest)
+}
+
+// program leaves a bare name to the PATH. A relative path is tried in the
+// program's own working folder first, as a shell would do.
+func (x *expander) program(written, cwd string) string {
+	base, rest := x.split(written)
+	switch inCwd := filepath.Join(cwd, rest); {
+	case filepath.Base(rest) == rest:
+		return rest
+	case base == x.dir && exists(inCwd):
+		return inCwd
+	}
+	return filepath.Join(base, rest)
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
