@@ -43,7 +43,7 @@ func Start(ctx context.Context, spec source.Spec) (*Process, error) {
 			return nil, fmt.Errorf("cannot run in %s: %w", spec.Dir, safefile.Cause(err))
 		}
 	}
-	program, err := find(spec)
+	program, err := Find(spec)
 	if err != nil {
 		return nil, err
 	}
@@ -61,9 +61,9 @@ func Start(ctx context.Context, spec source.Spec) (*Process, error) {
 	return p, nil
 }
 
-// find also looks beside this program and in the usual folders, because cron
-// and desktop clients give almost no PATH.
-func find(spec source.Spec) (string, error) {
+// Find returns the path of spec.Command. It also looks beside this program and in
+// the usual folders, because cron and desktop clients give almost no PATH.
+func Find(spec source.Spec) (string, error) {
 	if filepath.Base(spec.Command) != spec.Command {
 		return spec.Command, nil
 	}

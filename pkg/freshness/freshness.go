@@ -1,0 +1,49 @@
+// Package freshness asks git which commit a source's repository stands at.
+package freshness
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"seedpipe/pkg/source"
+	"seedpipe/pkg/source/live"
+)
+
+// A Commit is a repository's HEAD.
+type Commit struct {
+	// Hash is in full, and Date is the committer's, in RFC 3339.
+	Hash, Date string
+}
+
+// Head returns the HEAD of the repository that holds dir.
+func Head(ctx context.Context, dir string, timeout time.Duration) (Commit, error) {
+	git, err := live.Find(source.Spec{Live: source.Live{Command: "git"}})
+	if err != nil {
+		return Commit{}, errors.New("git is not on the PATH")
+	}
+	ctx, dog := live.Watch(ctx, timeout)
+	defer dog.Stop()
+	cmd := exec.CommandContext(ctx, git, "-C", dir, "log", "-1", "--no-show-signature", "--format=%H %cI")
+	// Inside a git hook, these name the hook's repository and overrule -C.
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}, name)
+	})
+	var stdout, stderr bytes.Buffer
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &stdout, &stderr, time.Second
+	if err := dog.Wait(cmd.Run); err != nil {
+		if said, _, _ := strings.Cut(stderr.String(), "\n"); said != "" {
+			err = errors.New(strings.TrimPrefix(said, "fatal: "))
+		}
+		return Commit{}, fmt.Errorf("%s: %w", dir, err)
+	}
+	hash, date, _ := strings.Cut(strings.TrimSpace(stdout.String()), " ")
+	return Commit{hash, date}, nil
+}
