@@ -1,0 +1,149 @@
+package mcpserver
+
+import (
+	stdjson "encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"seedpipe/pkg/text"
+)
+
+// Type is an argument's type in JSON Schema.
+type Type string
+
+// The types of argument.
+const (
+	String  Type = "string"
+	Integer Type = "integer"
+	Boolean Type = "boolean"
+	Strings Type = "array"
+)
+
+// A Param describes one argument.
+type Param struct {
+	Name        string
+	Type        Type
+	Description string
+	Required    bool
+	// Enum lists the values that a String may have, if they are limited.
+	Enum []string
+	// Default is the JSON that stands for an argument that is not given.
+	Default string
+}
+
+// A schema has one type for each property, and nothing nested: Cursor and Gemini
+// refuse the lists of types that the SDK would infer.
+type schema struct {
+	Type        Type               `json:"type"`
+	Description string             `json:"description,omitempty"`
+	Enum        []string           `json:"enum,omitempty"`
+	Default     stdjson.RawMessage `json:"default,omitempty"`
+	Items       *schema            `json:"items,omitempty"`
+	Properties  map[string]schema  `json:"properties,omitzero"`
+	Required    []string           `json:"required,omitempty"`
+}
+
+func schemaOf(params []Param) schema {
+	s := schema{Type: "object", Properties: map[string]schema{}}
+	for _, p := range params {
+		property := schema{Type: p.Type, Description: p.Description, Enum: p.Enum, Default: []byte(p.Default)}
+		if p.Type == Strings {
+			property.Items = &schema{Type: String}
+		}
+		if s.Properties[p.Name] = property; p.Required {
+			s.Required = append(s.Required, p.Name)
+		}
+	}
+	return s
+}
+
+// Args are a call's checked arguments, by name. One that was not given, or was
+// null or "", is missing from its map unless it has a default.
+type Args struct {
+	String  map[string]string
+	Integer map[string]int64
+	Boolean map[string]bool
+	Strings map[string][]string
+}
+
+// lenient turns a lone surrogate into U+FFFD, as every source does.
+var lenient = jsontext.AllowInvalidUTF8(true)
+
+func readArgs(params []Param, arguments []byte) (Args, error) {
+	args := Args{map[string]string{}, map[string]int64{}, map[string]bool{}, map[string][]string{}}
+	var given map[string]jsontext.Value
+	if len(arguments) > 0 && json.Unmarshal(arguments, &given, lenient) != nil {
+		return args, errors.New("the arguments must be a JSON object that names each of them once")
+	}
+	var (
+		names []string
+		errs  []error
+	)
+	for _, p := range params {
+		names = append(names, p.Name)
+		errs = append(errs, args.read(p, given[p.Name]))
+		delete(given, p.Name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		errs = append(errs, fmt.Errorf("there is no argument %s; this tool takes %s", text.Quote(name), text.List(names)))
+	}
+	return args, errors.Join(errs...)
+}
+
+// read also takes a value inside a string, such as "20", as models often send it.
+func (a Args) read(p Param, value jsontext.Value) error {
+	word := string(value)
+	if value.Kind() == '"' {
+		unquoted, _ := jsontext.AppendUnquote(nil, value) // The error only reports a repair.
+		word = string(unquoted)
+	}
+	if word == "" || value.Kind() == 'n' {
+		if p.Required {
+			return fmt.Errorf("%s is required: %s", p.Name, p.Description)
+		}
+		if word = p.Default; word == "" {
+			return nil
+		}
+	}
+	if wanted := a.set(p, word, value.Kind()); wanted != "" {
+		return fmt.Errorf("%s must be %s, not %s", p.Name, wanted, text.Cut(string(value), 80))
+	}
+	return nil
+}
+
+// set returns what is wanted if word is not that, and otherwise "".
+func (a Args) set(p Param, word string, kind jsontext.Kind) (wanted string) {
+	switch p.Type {
+	case String:
+		if a.String[p.Name] = word; p.Enum != nil && !slices.Contains(p.Enum, word) {
+			return "one of " + strings.Join(p.Enum, ", ")
+		}
+		if kind != '"' && kind != '0' {
+			return "a string"
+		}
+	case Integer:
+		n, err := strconv.ParseFloat(word, 64)
+		if a.Integer[p.Name] = int64(n); err != nil || n != math.Trunc(n) || math.Abs(n) > 1<<53 {
+			return "a whole number"
+		}
+	case Boolean:
+		if a.Boolean[p.Name] = strings.EqualFold(word, "true"); !a.Boolean[p.Name] && !strings.EqualFold(word, "false") {
+			return "true or false"
+		}
+	case Strings:
+		var list []string
+		if json.Unmarshal([]byte(word), &list, lenient) != nil {
+			return "an array of strings"
+		}
+		a.Strings[p.Name] = list
+	}
+	return ""
+}
