@@ -1,0 +1,79 @@
+package probe
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"seedpipe/pkg/fingerprint"
+	"seedpipe/pkg/source"
+	"seedpipe/pkg/text"
+)
+
+// Note begins a warning about how a source was given or read.
+const Note = "NOTE: "
+
+func (p *probe) warn(warning string) { p.line.Warnings = append(p.line.Warnings, warning) }
+
+func (p *probe) warnOfReading(damage fingerprint.Damage, bodyOnly bool) {
+	for _, note := range p.src.Notes {
+		p.warn(Note + note)
+	}
+	if bodyOnly {
+		p.warn("PARTIAL: only ids and bodies were compared, because a source may not hold the other fields; --fields chooses more")
+	}
+	if damage.Count == 0 {
+		return
+	}
+	var places []string
+	for _, repair := range damage.First {
+		places = append(places, fmt.Sprintf("id %s field %s", text.Quote(repair.ID), text.Quote(repair.Field)))
+	}
+	if more := damage.Count - int64(len(places)); more > 0 {
+		places = append(places, "and "+text.Number(more)+" more")
+	}
+	p.warn(fmt.Sprintf("DAMAGED: %s: a lone surrogate was read as U+FFFD in %s: %s",
+		p.line.Name, text.Count(damage.Count, "value"), strings.Join(places, ", ")))
+}
+
+func (p *probe) warnOfContract(expected map[string]string) {
+	if len(expected) == 0 {
+		return
+	}
+	payload := p.src.Summary.Payload
+	var faults []string
+	for _, name := range slices.Sorted(maps.Keys(expected)) {
+		switch want, got := expected[name], payload[name]; {
+		case got == "":
+			faults = append(faults, text.Quote(name)+" is missing")
+		case got != want && (got != "int" || want != "float"):
+			faults = append(faults, fmt.Sprintf("%s is %s, not %s", text.Quote(name), got, want))
+		}
+	}
+	extra := slices.DeleteFunc(slices.Sorted(maps.Keys(payload)), func(name string) bool { return expected[name] != "" })
+	if len(extra) > 0 {
+		faults = append(faults, "it also has "+text.List(extra))
+	}
+	if len(faults) > 0 {
+		p.warn(fmt.Sprintf("CONTRACT: %s: the summary does not fit expected_fields: %s", p.line.Name, strings.Join(faults, "; ")))
+	}
+}
+
+func (s *set) warnOfSameFiles() {
+	files := make([]os.FileInfo, len(s.probes))
+	for i, p := range s.probes {
+		if !p.line.Reachable || p.Location == "" {
+			continue
+		}
+		files[i], _ = os.Stat(p.Location) // A URL or a glob is no file, and is compared as typed.
+		for j, earlier := range s.probes[:i] {
+			same := os.SameFile(files[i], files[j]) || p.Location == earlier.Location && len(p.Headers) == 0 && p.Kind != source.MCPHTTP
+			if same && p.Part == earlier.Part && p.AsIngested == earlier.AsIngested {
+				p.warn(fmt.Sprintf("%s%s and %s are the same file, so their agreement says nothing", Note, earlier.line.Name, p.line.Name))
+				break
+			}
+		}
+	}
+}
