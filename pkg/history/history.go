@@ -1,0 +1,116 @@
+// Package history keeps verdicts in a file, a line each, and knows from it when
+// a state began and what a person has yet to be told.
+//
+// The last line of each run carries all that the next run needs, so the cost of
+// a run does not grow with the file.
+package history
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"seedpipe/pkg/coherence"
+	"seedpipe/pkg/jsonl"
+	"seedpipe/pkg/safefile"
+)
+
+const (
+	// noticeTime is how long a run may spend on notices, its wait for the file included.
+	noticeTime = 6 * time.Second
+	lockTime   = 30 * time.Second
+)
+
+// A Notifier tells a person of changes.
+type Notifier struct {
+	// Word makes the notice of a verdict. Send returns nil once one is delivered.
+	Word func(*coherence.Verdict) string
+	Send func(ctx context.Context, notice string) error
+}
+
+// Record sets each verdict's Since, tells notifier of the changes if it is not
+// nil, and appends the verdicts to the file at path. A notice that cannot be
+// sent is kept for the next run. If the file cannot be used, bad news still goes out.
+func Record(ctx context.Context, path string, verdicts []*coherence.Verdict, notifier *Notifier) error {
+	noticeCtx, cancel := context.WithTimeout(ctx, noticeTime)
+	defer cancel()
+
+	file, past, fileErr := open(ctx, path)
+	if fileErr == nil {
+		defer file.Close()
+	}
+	next := past.advance(verdicts, notifier)
+	if fileErr != nil {
+		for _, v := range verdicts {
+			v.Since = time.Time{} // It is not known.
+		}
+	}
+	// Under the lock, so that runs side by side do not send one notice twice.
+	noticeErr := next.send(noticeCtx, notifier)
+	if fileErr == nil {
+		fileErr = write(file, verdicts, next)
+	}
+	if fileErr != nil {
+		fileErr = fmt.Errorf("the history was not kept: %w", fileErr)
+	}
+	if noticeErr != nil {
+		noticeErr = fmt.Errorf("the notice was not sent: %w; the next run will try again", noticeErr)
+	}
+	return errors.Join(fileErr, noticeErr)
+}
+
+// open locks the file and reads its end. On failure the past is an empty one.
+func open(ctx context.Context, path string) (*os.File, past, error) {
+	// Not O_APPEND, with which Windows can neither lock nor truncate.
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o666)
+	if err != nil {
+		return nil, past{}, fmt.Errorf("%s: %w", path, safefile.Cause(err))
+	}
+	ctx, cancel := context.WithTimeout(ctx, lockTime)
+	defer cancel()
+	var p past
+	if err = safefile.Lock(ctx, file); err == nil {
+		if p, err = recall(file); err == nil {
+			return file, p, nil
+		}
+		err = fmt.Errorf("%s: %w", path, safefile.Cause(err))
+	}
+	file.Close()
+	return nil, past{}, err
+}
+
+// write appends a run's lines, after a line end if the last one was torn.
+func write(file *os.File, verdicts []*coherence.Verdict, m *memory) error {
+	size, err := file.Seek(0, io.SeekEnd)
+	last := []byte{'\n'}
+	if err == nil && size > 0 {
+		_, err = file.ReadAt(last, size-1)
+	}
+	var lines []byte
+	if last[0] != '\n' {
+		lines = append(lines, '\n')
+	}
+	for i, v := range verdicts {
+		e := entry{Verdict: *v}
+		if i == len(verdicts)-1 {
+			e.Memory = m
+		}
+		line, marshalErr := jsonl.Marshal(e)
+		lines, err = append(append(lines, line...), '\n'), errors.Join(err, marshalErr)
+	}
+	if err == nil {
+		if _, err = file.Write(lines); err != nil {
+			_ = file.Truncate(size) // If this fails too, readers pass over the torn line.
+		}
+	}
+	if err == nil {
+		err = file.Sync()
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", file.Name(), safefile.Cause(err))
+	}
+	return nil
+}

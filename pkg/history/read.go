@@ -1,0 +1,172 @@
+package history
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+
+	"seedpipe/pkg/coherence"
+	"seedpipe/pkg/jsonl"
+	"seedpipe/pkg/record"
+)
+
+// farthest is how many lines back a run looks for a memory. It needs more than
+// one only after a torn write, or an edit by hand.
+const farthest = 1000
+
+var errForeign = errors.New("this file holds something other than verdicts; give the history a file of its own")
+
+// decode returns nil for a line that is no whole verdict.
+func decode(line []byte) (*entry, error) {
+	var header jsonl.Header
+	if json.Unmarshal(line, &header) != nil || header.Type != coherence.LineType {
+		return nil, nil //nolint:nilerr // A torn line must not end the history.
+	}
+	if header.V != 1 {
+		return nil, fmt.Errorf("a verdict has version %d, and this release reads version 1; upgrade seedpipe", header.V)
+	}
+	e := new(entry)
+	if json.Unmarshal(line, e) != nil || e.Status == "" {
+		return nil, nil //nolint:nilerr // as above
+	}
+	return e, nil
+}
+
+// A doubt gathers the signs that a file without a verdict is somebody's data.
+type doubt int
+
+func (d *doubt) see(line []byte) {
+	const start = `{"type":"verdict"`
+	line = bytes.Trim(line, "\x00 \r\n") // A crash can leave zeros.
+	switch head := line[:min(len(line), len(start))]; {
+	case string(head) == start[:len(head)]:
+	case line[0] == '{' || line[0] == '[' || bytes.IndexByte(line, 0) >= 0:
+		*d += 2
+	default: // One stray line is forgiven.
+		*d++
+	}
+}
+
+func (d doubt) err() error {
+	if d > 1 {
+		return errForeign
+	}
+	return nil
+}
+
+// recall reads the file from its end, as far back as it must.
+func recall(file *os.File) (past, error) {
+	p := past{spells: map[string]spell{}}
+	var foreign doubt
+	looked := 0
+	for line, err := range backward(file) {
+		var e *entry
+		if err == nil {
+			e, err = decode(line)
+		}
+		if err != nil {
+			return p, err
+		}
+		if e == nil {
+			foreign.see(line)
+		} else if p.add(e) {
+			return p, nil
+		}
+		if looked++; looked == farthest {
+			break
+		}
+	}
+	if len(p.spells) > 0 {
+		return p, nil
+	}
+	return p, foreign.err()
+}
+
+// add enters what later lines have not said, and reports whether that is all.
+func (p *past) add(e *entry) (done bool) {
+	if e.Status == coherence.Failed && len(p.spells) > 0 {
+		if e.Memory != nil {
+			p.memory = *e.Memory
+		}
+		return true
+	}
+	spells := map[string]spell{}
+	if e.Memory != nil {
+		if p.memory = *e.Memory; e.Memory.Others != nil {
+			spells = e.Memory.Others
+		}
+	}
+	spells[subject(&e.Verdict)] = spell{stateOf(&e.Verdict), cmp.Or(e.Since, e.CheckedAt)}
+	for object, s := range spells {
+		if _, newer := p.spells[object]; !newer {
+			p.spells[object] = s
+		}
+	}
+	return e.Memory != nil || e.Status == coherence.Failed
+}
+
+// backward yields a file's lines from the last to the first.
+func backward(file *os.File) iter.Seq2[[]byte, error] {
+	return func(yield func([]byte, error) bool) {
+		offset, err := file.Seek(0, io.SeekEnd)
+		var held []byte // the bytes from offset to the last line yielded
+		for err == nil {
+			if cut := bytes.LastIndexByte(held, '\n'); cut >= 0 || offset == 0 {
+				if !yield(held[cut+1:], nil) || cut < 0 {
+					return
+				}
+				held = held[:cut]
+				continue
+			}
+			more := make([]byte, min(offset, int64(max(len(held), 16<<10))))
+			offset -= int64(len(more))
+			_, err = file.ReadAt(more, offset)
+			held = slices.Concat(more, held)
+		}
+		yield(nil, err)
+	}
+}
+
+// Timeline calls each with every verdict that began a state, in order. It
+// returns how many lines were torn or damaged. name is the input's in messages.
+func Timeline(in io.Reader, name string, each func(*coherence.Verdict) error) (damaged int, err error) {
+	lines, states := bufio.NewReader(in), map[string]string{}
+	var foreign doubt
+	for place := (record.Place{File: name, Line: 1}); ; place.Line++ {
+		line, readErr := lines.ReadBytes('\n')
+		if readErr != nil && readErr != io.EOF {
+			return damaged, place.Wrap(readErr)
+		}
+		e, err := decode(line)
+		switch {
+		case err != nil:
+			return damaged, place.Wrap(err)
+		case e == nil && len(bytes.TrimSpace(line)) > 0:
+			foreign.see(line)
+			damaged++
+		case e != nil && states[subject(&e.Verdict)] != e.State():
+			if delete(states, wholeCheck); e.Status == coherence.Failed {
+				clear(states)
+			}
+			states[subject(&e.Verdict)] = e.State()
+			if err := each(&e.Verdict); err != nil {
+				return damaged, err
+			}
+		}
+		if readErr == io.EOF {
+			break
+		}
+	}
+	if err := foreign.err(); err != nil && len(states) == 0 {
+		return 0, fmt.Errorf("%s: %w", name, err)
+	}
+	return damaged, nil
+}

@@ -1,0 +1,68 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"seedpipe/pkg/coherence"
+)
+
+var statuses = []coherence.Status{coherence.Coherent, coherence.Divergent, coherence.SingleSource, coherence.Unreachable, coherence.Failed}
+
+var labelEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
+
+// A gauge is a metric whose samples are being gathered.
+type gauge struct {
+	name, help string
+	samples    []string
+}
+
+// add takes labels as names and values in turn.
+func (g *gauge) add(value int64, labels ...string) {
+	var pairs []string
+	for i := 0; i < len(labels); i += 2 {
+		pairs = append(pairs, labels[i]+`="`+labelEscaper.Replace(labels[i+1])+`"`)
+	}
+	g.samples = append(g.samples, fmt.Sprintf("%s{%s} %d\n", g.name, strings.Join(pairs, ","), value))
+}
+
+// Prometheus returns verdicts in the format of node_exporter's text files.
+func Prometheus(verdicts []*coherence.Verdict) string {
+	var (
+		status  = &gauge{name: "seedpipe_status", help: "1 for the status of the last check, 0 for the others."}
+		passed  = &gauge{name: "seedpipe_passed", help: "1 if the copies agree and nothing that was asked for is unchecked."}
+		checked = &gauge{name: "seedpipe_check_timestamp_seconds", help: "When the last check ran, in Unix time."}
+		since   = &gauge{name: "seedpipe_since_timestamp_seconds", help: "When the present state began, in Unix time."}
+		up      = &gauge{name: "seedpipe_source_up", help: "1 if the source was read."}
+		records = &gauge{name: "seedpipe_source_records", help: "How many records the source has."}
+	)
+	for _, v := range verdicts {
+		for _, s := range statuses {
+			status.add(bit(s == v.Status), "object", v.Object, "status", string(s))
+		}
+		passed.add(bit(v.Passed), "object", v.Object)
+		checked.add(v.CheckedAt.Unix(), "object", v.Object)
+		if !v.Since.IsZero() {
+			since.add(v.Since.Unix(), "object", v.Object)
+		}
+		for _, s := range v.Sources {
+			if up.add(bit(s.Reachable), "object", v.Object, "source", s.Name); s.Reachable {
+				records.add(s.Fingerprint.Count, "object", v.Object, "source", s.Name)
+			}
+		}
+	}
+	var b strings.Builder
+	for _, g := range []*gauge{status, passed, checked, since, up, records} {
+		if len(g.samples) > 0 {
+			fmt.Fprintf(&b, "# HELP %s %s\n# TYPE %[1]s gauge\n%[3]s", g.name, g.help, strings.Join(g.samples, ""))
+		}
+	}
+	return b.String()
+}
+
+func bit(set bool) int64 {
+	if set {
+		return 1
+	}
+	return 0
+}
