@@ -72,10 +72,12 @@ func indent(block string) string {
 
 // flagsFirst moves the positional arguments to the end, since kong ends a list
 // of them at the first flag. It also ties each long flag to its value, which
-// kong would take for a flag if it began with a hyphen.
+// kong would take for a flag if it began with a hyphen. A list with the tag
+// values:"2" takes two arguments.
 func flagsFirst(known []*kong.Flag, args []string) []string {
-	takesValue := map[string]bool{}
+	takesValue, takesTwo := map[string]bool{}, map[string]bool{}
 	for _, f := range known {
+		takesTwo["--"+f.Name] = f.Tag.Get("values") == "2"
 		takesValue["--"+f.Name] = !f.IsBool()
 		takesValue["-"+string(f.Short)] = !f.IsBool()
 	}
@@ -90,6 +92,8 @@ func flagsFirst(known []*kong.Flag, args []string) []string {
 			positional = append(positional, arg)
 		case len(args) == 0 || strings.HasPrefix(args[0], "--"):
 			flags = append(flags, arg)
+		case takesTwo[arg] && len(args) > 1 && !strings.HasPrefix(args[1], "--"):
+			flags, args = append(flags, arg+"="+args[0], arg+"="+args[1]), args[2:]
 		case takesValue[arg] && strings.HasPrefix(arg, "--"):
 			flags, args = append(flags, arg+"="+args[0]), args[1:]
 		case endsInValueFlag(arg, takesValue):

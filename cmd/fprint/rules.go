@@ -1,0 +1,56 @@
+package main
+
+import (
+	"errors"
+
+	"seedpipe/pkg/cli"
+	"seedpipe/pkg/fingerprint"
+	"seedpipe/pkg/probe"
+	"seedpipe/pkg/stream"
+)
+
+// ruleFlags are the rules that only fprint has.
+type ruleFlags struct {
+	Fields     []string            `placeholder:"FIELD" help:"Compare only these fields and the key."`
+	Ignore     []string            `placeholder:"FIELD" help:"Leave these fields out."`
+	Type       []string            `placeholder:"FIELD=TYPE" help:"Parse a field's text as number, bool, time or json, and compare it by value."`
+	Loose      *bool               `negatable:"" help:"Take empty text as absent, true and false as booleans, and 2.0 as 2 (default: if a source is CSV)."`
+	NFC        bool                `name:"nfc" help:"Compare text in Unicode's composed form."`
+	Profile    fingerprint.Profile `enum:",plain,seed" default:"" placeholder:"plain|seed" help:"Compare records as they are, or as seeddump maps them (default: seed if a source is a seed store)."`
+	AsIngested bool                `help:"Read a seed store without its approved changes."`
+}
+
+// object returns the object that the arguments and flags describe.
+func (c *command) object(env *cli.Env) (probe.Object, error) {
+	object := probe.Object{Name: fingerprint.DefaultObject, LooseGiven: c.Loose != nil}
+	naming, err := c.Naming()
+	if err != nil {
+		return object, err
+	}
+	types, err := cli.Pairs("--type", c.Type)
+	if err != nil {
+		return object, err
+	}
+	object.Rules = fingerprint.Rules{
+		Key: naming.Key, Fields: cli.Names(c.Fields), Ignore: cli.Names(c.Ignore), Types: map[string]fingerprint.Type{},
+		Loose: c.Loose != nil && *c.Loose, NFC: c.NFC, Exact: naming.Exact, Profile: c.Profile,
+	}
+	for name, t := range types {
+		object.Rules.Types[name] = fingerprint.Type(t)
+	}
+	piped := false
+	for _, arg := range c.Sources {
+		spec, err := c.Spec(env, arg)
+		switch {
+		case err != nil:
+			return object, err
+		case spec.Location == "":
+			return object, errors.New("a source is empty; is a shell variable unset?")
+		case spec.Location == stream.Std && piped:
+			return object, errors.New("standard input can be only one of the sources")
+		}
+		spec.AsIngested, piped = c.AsIngested, piped || spec.Location == stream.Std
+		object.Sources = append(object.Sources, probe.Source{Spec: spec, Rename: naming.Rename})
+	}
+	return object, nil
+}
