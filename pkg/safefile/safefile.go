@@ -113,6 +113,15 @@ func (f *File) discard() {
 	os.Remove(f.name)
 }
 
+// Rename puts a file that is already on the disk in its place, durably.
+func Rename(from, to string) error {
+	err := os.Rename(from, to)
+	if err == nil {
+		syncDir(filepath.Dir(to))
+	}
+	return err
+}
+
 // syncDir makes a rename durable. The file is in place by now, and some file
 // systems cannot sync a folder, so a failure is no reason to report one.
 func syncDir(path string) {

@@ -176,6 +176,9 @@ func valueEnd(data []byte) int {
 }
 
 func unquote(quoted []byte) []byte {
+	if quoted[0] != '"' { // in a store that was edited by hand
+		return quoted
+	}
 	if bytes.IndexByte(quoted, '\\') < 0 {
 		return quoted[1 : len(quoted)-1]
 	}

@@ -13,9 +13,9 @@ import (
 	"seedpipe/pkg/source/mcpstatus"
 	"seedpipe/pkg/source/placeholder"
 	"seedpipe/pkg/source/postgres"
-	"seedpipe/pkg/source/sqlite"
 	"seedpipe/pkg/source/typescript"
 	"seedpipe/pkg/source/web"
+	"seedpipe/pkg/store"
 )
 
 type opener func(context.Context, source.Spec) (*source.Source, error)
@@ -28,7 +28,7 @@ var kinds = map[source.Kind]opener{
 	source.MarkdownDir: markdowndir.Open,
 	source.TypeScript:  typescript.Open,
 	source.JSONDir:     jsondir.Open,
-	source.SQLite:      sqlite.Open,
+	source.SQLite:      store.OpenSource,
 
 	source.Postgres:    postgres.Open,
 	source.HTTP:        web.Open,

@@ -88,13 +88,18 @@ func isRestingWAL(file string) bool {
 	return errors.Is(err, fs.ErrNotExist)
 }
 
-func (db *DB) connect(file, parameters string) error {
+// URI returns the name under which SQLite opens an absolute path with parameters.
+func URI(file, parameters string) string {
 	uri := url.URL{Scheme: "file", Path: filepath.ToSlash(file), OmitHost: true, RawQuery: parameters}
 	if !strings.HasPrefix(uri.Path, "/") { // C:/data
 		uri.Path = "/" + uri.Path
 	}
+	return uri.String()
+}
+
+func (db *DB) connect(file, parameters string) error {
 	memory := 4 * min(max(db.options.MaxRecord, 64<<20), math.MaxInt32/4)
-	conn, err := sqlite3.OpenContext(sqlite3.WithMaxMemory(db.ctx, memory), uri.String())
+	conn, err := sqlite3.OpenContext(sqlite3.WithMaxMemory(db.ctx, memory), URI(file, parameters))
 	if err != nil {
 		return err
 	}

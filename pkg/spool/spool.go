@@ -1,0 +1,76 @@
+// Package spool keeps lines in a temporary file, for work that needs all of its
+// input before it can start.
+package spool
+
+import (
+	"bufio"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"seedpipe/pkg/safefile"
+)
+
+// A File is for one goroutine at a time.
+type File struct {
+	file   *os.File
+	buffer *bufio.Writer
+	size   int64
+	named  bool
+	line   []byte
+}
+
+// A Span is where a line stands in a File.
+type Span struct{ offset, size int64 }
+
+// New makes a File in the system's temporary folder or, failing that, in spare.
+func New(spare string) (*File, error) {
+	file, err := os.CreateTemp("", "seedpipe-*.spool")
+	if err != nil {
+		var again error
+		if file, again = os.CreateTemp(spare, ".seedpipe-*.spool"); again != nil {
+			return nil, explain(os.TempDir(), err)
+		}
+	}
+	// Without a name it cannot outlive the process. Windows refuses that.
+	named := os.Remove(file.Name()) != nil
+	return &File{file: file, buffer: bufio.NewWriterSize(file, 256<<10), named: named}, nil
+}
+
+// Add appends a line.
+func (f *File) Add(line []byte) (Span, error) {
+	span := Span{f.size, int64(len(line))}
+	f.size += span.size
+	_, err := f.buffer.Write(line)
+	return span, f.explain(err)
+}
+
+// Line returns a line, which is valid until the next call.
+func (f *File) Line(span Span) ([]byte, error) {
+	if err := f.buffer.Flush(); err != nil {
+		return nil, f.explain(err)
+	}
+	f.line = slices.Grow(f.line[:0], int(span.size))[:span.size]
+	_, err := f.file.ReadAt(f.line, span.offset)
+	return f.line, f.explain(err)
+}
+
+// Close discards the file.
+func (f *File) Close() {
+	f.file.Close()
+	if f.named {
+		os.Remove(f.file.Name())
+	}
+}
+
+func (f *File) explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	return explain(filepath.Dir(f.file.Name()), err)
+}
+
+func explain(dir string, err error) error {
+	return fmt.Errorf("cannot keep the input in a temporary file in %s: %w; set TMPDIR to a folder with room", dir, safefile.Cause(err))
+}

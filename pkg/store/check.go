@@ -1,0 +1,129 @@
+package store
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/ncruces/go-sqlite3"
+	"github.com/zeebo/xxh3"
+
+	"seedpipe/pkg/jsonl"
+	"seedpipe/pkg/record"
+	"seedpipe/pkg/search"
+	"seedpipe/pkg/seed"
+)
+
+// A Report is the result of a check.
+type Report struct {
+	jsonl.Header
+	OK       bool     `json:"ok"`
+	Records  int64    `json:"records"`
+	Problems []string `json:"problems"`
+}
+
+const reindexHint = "; seedingest --reindex repairs that"
+
+// Check verifies a store's file, each record, and the index against the records.
+// It only reads. What is wrong with a store that opens is in the Report.
+func Check(ctx context.Context, t Target) (Report, error) {
+	s, err := Open(ctx, t.Path, t.Options)
+	if err != nil {
+		return Report{}, err
+	}
+	defer s.Close()
+	c := checker{Store: s, progress: t.Progress}
+	for _, check := range []func() error{c.file, c.records, c.index} {
+		if err := check(); err != nil {
+			c.problems.Add(err)
+			break
+		}
+	}
+	report := Report{Header: header("check"), OK: c.problems.Err() == nil, Records: c.checked, Problems: c.problems.Lines()}
+	return report, cmp.Or(context.Cause(ctx), s.verify())
+}
+
+type checker struct {
+	*Store
+	progress *Progress
+
+	problems seed.Problems
+	checked  int64
+	// postings adds up a hash of each pair of a token and a document.
+	postings uint64
+}
+
+func posting(token []byte, doc int64) uint64 { return xxh3.HashSeed(token, uint64(doc)) }
+
+func (c *checker) file() error {
+	c.progress.begin("checking the file")
+	faults, err := c.strings("PRAGMA integrity_check(20)")
+	for _, fault := range faults {
+		if fault != "ok" {
+			c.problems.Add(errors.New("the file is damaged: " + fault))
+		}
+	}
+	return err
+}
+
+func (c *checker) records() error {
+	c.progress.begin("checking the records")
+	var (
+		r         row
+		comparer  comparer
+		tokenizer search.Tokenizer
+		doc       search.Document
+		tokens    []byte
+		hashes    []uint64
+		validator = seed.NewValidator(true)
+	)
+	return c.rows(&r, "", func() error {
+		c.checked++
+		c.progress.advance()
+		if _, err := validator.Validate(&record.Record{Fields: r.Fields}); err != nil {
+			c.problems.Add(err)
+		}
+		if !c.indexed {
+			return nil
+		}
+		if sum := comparer.digest(r.Fields); !bytes.Equal(sum[:], r.digest) {
+			c.problems.Add(refusal(record.Place{}, r.Fields, errors.New("the record is not as it was written; run seedingest --reindex, and ingest it again")))
+		}
+		tokens, hashes = tokenizer.Append(tokens[:0], document(&doc, r.Fields)), hashes[:0]
+		for token := range bytes.SplitSeq(tokens, []byte(" ")) {
+			if len(token) > 0 {
+				hashes = append(hashes, posting(token, r.doc))
+			}
+		}
+		slices.Sort(hashes)
+		for _, hash := range slices.Compact(hashes) {
+			c.postings += hash
+		}
+		return nil
+	})
+}
+
+func (c *checker) index() error {
+	switch {
+	case c.legacy:
+		return nil
+	case !c.indexed:
+		return errors.New("the index is out of date, because another program changed the records or another version made it; searches are right but slow" + reindexHint)
+	}
+	c.progress.begin("checking the index")
+	err := c.script(`PRAGMA query_only = OFF;
+		CREATE VIRTUAL TABLE temp.postings USING fts5vocab(main, theory_index, instance); PRAGMA query_only = ON`)
+	if err == nil {
+		err = c.each("SELECT term, doc FROM temp.postings", func(stmt *sqlite3.Stmt) error {
+			doc := stmt.ColumnInt64(1)
+			c.postings -= posting(stmt.ColumnRawText(0), doc)
+			return nil
+		})
+	}
+	if err == nil && c.postings != 0 {
+		return errors.New("the index does not match the records, so searches may miss some" + reindexHint)
+	}
+	return err
+}

@@ -1,0 +1,118 @@
+package store
+
+import (
+	"bytes"
+	"encoding/binary"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"seedpipe/pkg/record"
+	"seedpipe/pkg/seed"
+)
+
+// A digest stands for a record's content, which is every field but the
+// timestamps. The order of fields and the spelling of numbers do not count, and
+// null is the same as absent.
+type digest [16]byte
+
+// A comparer keeps scratch space. The zero value is ready.
+type comparer struct {
+	canonical record.Canonical
+	a, b      []byte
+}
+
+func isContent(at int) bool { return at < seed.CreatedAt || at >= seed.Extra }
+
+func (c *comparer) digest(f seed.Fields) digest {
+	var sum xxh3.Uint128
+	for at := range f {
+		if field := &f[at]; isContent(at) && field.Kind != record.Null {
+			c.a = append(binary.AppendUvarint(c.a[:0], uint64(len(field.Name))), field.Name...)
+			c.a = c.canonical.Append(append(c.a, field.Kind.String()[:2]...), field)
+			h := xxh3.Hash128(c.a)
+			sum.Hi, sum.Lo = sum.Hi+h.Hi, sum.Lo+h.Lo
+		}
+	}
+	return sum.Bytes()
+}
+
+func (c *comparer) same(a, b record.Field) bool {
+	if a.Kind != b.Kind || bytes.Equal(a.Value, b.Value) {
+		return a.Kind == b.Kind
+	}
+	c.a, c.b = c.canonical.Append(c.a[:0], &a), c.canonical.Append(c.b[:0], &b)
+	return bytes.Equal(c.a, c.b)
+}
+
+// A difference is a field in which two versions differ. Both sides have its name.
+type difference struct{ from, to record.Field }
+
+func (d difference) name() string { return string(d.to.Name) }
+
+// diff lists how the content of to differs from that of from. A nil from is a
+// record that does not exist.
+func (c *comparer) diff(from, to seed.Fields) (all []difference) {
+	if from == nil {
+		from = from.Blank()
+		from[seed.ID] = to[seed.ID]
+		from[seed.Immutable].Kind, from[seed.Immutable].Value = record.Bool, no
+	}
+	for at, f := range to {
+		if old := lookUp(from, at, f.Name); isContent(at) && !c.same(old, f) {
+			all = append(all, difference{old, f})
+		}
+	}
+	for at := seed.Extra; at < len(from); at++ {
+		if old := from[at]; old.Kind != record.Null && find(to, at, old.Name) < 0 {
+			all = append(all, difference{old, record.Field{Name: old.Name}})
+		}
+	}
+	return all
+}
+
+// find returns where the field called name stands, which is likely at hint, or -1.
+func find(f seed.Fields, hint int, name []byte) int {
+	if hint < len(f) && bytes.Equal(f[hint].Name, name) {
+		return hint
+	}
+	return slices.IndexFunc(f, func(field record.Field) bool { return bytes.Equal(field.Name, name) })
+}
+
+// lookUp returns the field called name, which is Null if f lacks it.
+func lookUp(f seed.Fields, hint int, name []byte) record.Field {
+	if at := find(f, hint, name); at >= 0 {
+		return f[at]
+	}
+	return record.Field{Name: name}
+}
+
+// with puts field into f. A Null one that is not a seed field is removed.
+func with(f seed.Fields, field record.Field) seed.Fields {
+	switch at := find(f, 0, field.Name); {
+	case at >= seed.Extra && field.Kind == record.Null:
+		return slices.Delete(f, at, at+1)
+	case at >= 0:
+		f[at] = field
+	case field.Kind != record.Null:
+		return append(f, field)
+	}
+	return f
+}
+
+// merge lays the approved changes, which lead from ingested to current, over
+// incoming. Where incoming has moved to a third value, that value stays and the
+// field is listed as a conflict, from the approved value to the incoming one.
+func (c *comparer) merge(ingested, current, incoming seed.Fields) (merged seed.Fields, conflicts []difference) {
+	merged = slices.Clone(incoming)
+	for _, change := range c.diff(ingested, current) {
+		switch now := lookUp(incoming, 0, change.to.Name); {
+		case c.same(now, change.to):
+		case c.same(now, change.from):
+			merged = with(merged, change.to)
+		default:
+			conflicts = append(conflicts, difference{change.to, now})
+		}
+	}
+	return merged, conflicts
+}

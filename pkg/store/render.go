@@ -1,0 +1,146 @@
+package store
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"seedpipe/pkg/search"
+	"seedpipe/pkg/text"
+)
+
+// Render words the summary for a person.
+func (s Summary) Render(style text.Style) string {
+	line := fmt.Sprintf("%s: %s inserted, %s updated, %s unchanged, %s pruned", style.Bold(text.Count(s.TotalSeen, "record")),
+		text.Number(s.Inserted), text.Number(s.Updated), text.Number(s.Unchanged), text.Number(s.Pruned))
+	if s.Duplicates > 0 {
+		line += ", " + text.Count(s.Duplicates, "duplicate") + " passed over"
+	}
+	return line + lineEnd(s.DryRun, style)
+}
+
+func lineEnd(dryRun bool, style text.Style) string {
+	if dryRun {
+		return style.Yellow(" (dry run: nothing was written)") + "\n"
+	}
+	return "\n"
+}
+
+// Render words the receipt for a person.
+func (r Receipt) Render(style text.Style) string {
+	return fmt.Sprintf("proposal %d for %s waits for approval", r.Proposal, style.Bold(text.Escape(r.ID))) + lineEnd(r.DryRun, style)
+}
+
+// Render words the decision for a person.
+func (d Decision) Render(style text.Style) string {
+	return fmt.Sprintf("proposal %d for %s is %s", d.Proposal, style.Bold(text.Escape(d.ID)), d.Status) + lineEnd(d.DryRun, style)
+}
+
+// Render words the report for a person.
+func (r Report) Render(style text.Style) string {
+	status := style.Green("ok")
+	if !r.OK {
+		status = style.Red("not ok")
+	}
+	return status + ": " + text.Count(r.Records, "record") + " checked\n"
+}
+
+// Render words the hit for a person.
+func (h Hit) Render(style text.Style) string {
+	about := text.Escape(h.Tier)
+	if h.Step != nil {
+		about += ", step " + strconv.FormatInt(*h.Step, 10)
+	}
+	snippet := make(search.Snippet, len(h.Snippet))
+	for i, piece := range h.Snippet {
+		snippet[i] = oneLine(piece)
+	}
+	marked := snippet.Mark(func(match string) string { return style.Bold(style.Yellow("[" + match + "]")) })
+	return fmt.Sprintf("%s  %s  %s\n    %s\n", style.Bold(text.Escape(h.ID)), oneLine(text.Cut(h.Title, 40)), style.Dim(about), marked)
+}
+
+func oneLine(s string) string {
+	return text.Escape(strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) && unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, s))
+}
+
+// Render lays the steps out as a table.
+func (s Steps) Render(style text.Style) string {
+	rows := [][]string{{"step", "count", "proven", "hypothesis", "speculative"}}
+	for i, heading := range rows[0] {
+		rows[0][i] = style.Bold(heading)
+	}
+	for _, step := range s.Steps {
+		name := "none"
+		if step.Step != nil {
+			name = strconv.FormatInt(*step.Step, 10)
+		}
+		rows = append(rows, []string{name, text.Number(step.Count), text.Number(step.Tiers.Proven), text.Number(step.Tiers.Hypothesis), text.Number(step.Tiers.Speculative)})
+	}
+	return text.Table("", rows)
+}
+
+// Render shows the proposal as a diff. It shortens no changed line, since a
+// person approves what this shows.
+func (p Proposal) Render(style text.Style) string {
+	var b strings.Builder
+	verb := "changes"
+	if p.New {
+		verb = "adds"
+	}
+	fmt.Fprintf(&b, "%s %s %s  %s\n", style.Bold(fmt.Sprint("proposal ", p.Proposal)), verb, style.Bold(text.Escape(p.ID)), style.Dim(text.Escape(p.ProposedAt)))
+	if p.Reason != "" {
+		fmt.Fprintf(&b, "  reason: %s\n", text.Escape(p.Reason))
+	}
+	if p.Blocked != "" {
+		fmt.Fprintf(&b, "  %s\n", style.Yellow("cannot be approved: "+p.Blocked))
+	}
+	for _, change := range p.Changes {
+		fmt.Fprintf(&b, "  %s\n", text.Escape(change.Field))
+		for _, line := range change.diff() {
+			switch line = text.Escape(line); line[0] {
+			case '-':
+				line = style.Red(line)
+			case '+':
+				line = style.Green(line)
+			}
+			fmt.Fprintf(&b, "    %s\n", line)
+		}
+	}
+	return b.String() + "\n"
+}
+
+// diff returns the changed lines, and a few around them.
+func (c Change) diff() (lines []string) {
+	from, to := readable(c.From), readable(c.To)
+	if from == to { // Only the type differs.
+		from, to = string(c.From)+"\n", string(c.To)+"\n"
+	}
+	for line := range strings.Lines(udiff.Unified("", "", from, to)) {
+		lines = append(lines, line[:1]+" "+strings.TrimSuffix(line[1:], "\n"))
+		if line[0] == '@' {
+			lines[len(lines)-1] = "…"
+		}
+	}
+	const heading = 3 // Two names, and the place of the first hunk.
+	return lines[heading:]
+}
+
+// readable returns a value as whole lines: text without its quotes, and none for null.
+func readable(value jsontext.Value) string {
+	if value.Kind() == 'n' {
+		return ""
+	}
+	if plain, err := jsontext.AppendUnquote(nil, value); err == nil {
+		return string(plain) + "\n"
+	}
+	return string(value) + "\n"
+}

@@ -1,0 +1,200 @@
+package store
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/ncruces/go-sqlite3"
+
+	"seedpipe/pkg/jsonl"
+	"seedpipe/pkg/record"
+	"seedpipe/pkg/search"
+	"seedpipe/pkg/seed"
+)
+
+// How a version of a record came to be.
+const (
+	inserted = "inserted"
+	updated  = "updated"
+	approved = "approved"
+	pruned   = "pruned"
+)
+
+// A row is a record's current version. Each read into it replaces its content.
+type row struct {
+	seed.Fields
+	change, changedAt, digest []byte
+	// migrated says that it was last written by the predecessor.
+	migrated bool
+	// doc is its number in the index.
+	doc int64
+
+	arena           []byte
+	keywords, extra jsonl.Parser
+	others          record.Record
+	links           []seed.Link
+}
+
+// rowColumns start with those at rowFields, which a search needs no more than.
+const (
+	searchColumns = "id, title, body, tier, step, keywords"
+	rowColumns    = searchColumns + `, category, source, created_at, updated_at,
+		extra, immutable, coalesce(change, 'inserted'), coalesce(changed_at, updated_at), migrated, doc, digest`
+)
+
+var rowFields = [...]int{seed.ID, seed.Title, seed.Body, seed.Tier, seed.Step, seed.Keywords, seed.Category, seed.Source, seed.CreatedAt, seed.UpdatedAt}
+
+var yes, no = []byte("true"), []byte("false")
+
+func isTrue(f record.Field) bool { return bytes.Equal(f.Value, yes) }
+
+// rows reads each whole record that the clause selects into r, and calls each.
+func (s *Store) rows(r *row, clause string, each func() error, args ...record.Field) error {
+	return s.each("SELECT "+rowColumns+" FROM "+s.table()+" "+clause, func(stmt *sqlite3.Stmt) error {
+		if err := errors.Join(r.read(stmt, len(rowFields)), r.readRest(stmt)); err != nil {
+			return s.damaged(r, err)
+		}
+		if err := s.readLinks(r); err != nil {
+			return err
+		}
+		return each()
+	}, args...)
+}
+
+// texts is rows for searchColumns alone.
+func (s *Store) texts(r *row, clause string, each func(doc int64) error, args ...record.Field) error {
+	return s.each("SELECT "+searchColumns+", doc FROM "+s.table()+" "+clause, func(stmt *sqlite3.Stmt) error {
+		last := stmt.ColumnCount() - 1
+		if err := r.read(stmt, last); err != nil {
+			return s.damaged(r, err)
+		}
+		return each(stmt.ColumnInt64(last))
+	}, args...)
+}
+
+// load reads the record with an id into r, if there is one.
+func (s *Store) load(r *row, id []byte) (found bool, err error) {
+	err = s.rows(r, "WHERE id = ?", func() error {
+		found = true
+		return nil
+	}, textValue(id))
+	return found, err
+}
+
+func (s *Store) damaged(r *row, err error) error {
+	return &seed.Error{Place: s.place(), ID: string(r.Fields[seed.ID].Value), Err: fmt.Errorf("%w; another program has changed the row", err)}
+}
+
+// read takes the first n of rowFields.
+func (r *row) read(stmt *sqlite3.Stmt, n int) error {
+	r.Fields, r.arena = r.Blank(), r.arena[:0]
+	for column, at := range rowFields[:n] {
+		f := &r.Fields[at]
+		switch kind := stmt.ColumnType(column); {
+		case kind == sqlite3.NULL:
+			continue
+		case kind == sqlite3.INTEGER && at == seed.Step:
+			f.Kind = record.Number
+		default:
+			f.Kind = record.Text
+		}
+		if f.Value = r.keep(stmt, column); !utf8.Valid(f.Value) {
+			f.Value, f.Repaired = bytes.ToValidUTF8(f.Value, []byte("\ufffd")), true
+		}
+	}
+	if f := &r.Fields[seed.Keywords]; f.Kind != record.Null {
+		list, err := r.keywords.Value(f.Value)
+		if err != nil || list.Kind != record.JSON || list.Value[0] != '[' {
+			return errors.New("the column keywords is not a JSON list")
+		}
+		f.Kind, f.Value = list.Kind, list.Value
+	}
+	return nil
+}
+
+// readRest takes the columns that follow rowFields.
+func (r *row) readRest(stmt *sqlite3.Stmt) error {
+	const extra, immutable, change, changedAt, migrated, doc, digest = 10, 11, 12, 13, 14, 15, 16
+	f := &r.Fields[seed.Immutable]
+	if f.Kind, f.Value = record.Bool, no; stmt.ColumnBool(immutable) {
+		f.Value = yes
+	}
+	r.change, r.changedAt, r.digest = r.keep(stmt, change), r.keep(stmt, changedAt), r.keep(stmt, digest)
+	r.migrated, r.doc = stmt.ColumnBool(migrated), stmt.ColumnInt64(doc)
+	if object := r.keep(stmt, extra); len(object) > 0 {
+		if r.extra.Record(object, &r.others) != nil {
+			return errors.New("the column extra is not a JSON object")
+		}
+		r.Fields = append(r.Fields, r.others.Fields...)
+	}
+	return nil
+}
+
+func (s *Store) readLinks(r *row) error {
+	r.links = r.links[:0]
+	err := s.each("SELECT to_id, kind FROM theory_links WHERE from_id = ?", func(stmt *sqlite3.Stmt) error {
+		r.links = append(r.links, seed.Link{To: r.keep(stmt, 0), Kind: r.keep(stmt, 1)})
+		return nil
+	}, r.Fields[seed.ID])
+	if start := len(r.arena); len(r.links) > 0 {
+		r.arena = seed.AppendLinks(r.arena, r.links)
+		r.Fields[seed.Links].Kind, r.Fields[seed.Links].Value = record.JSON, slices.Clip(r.arena[start:])
+	}
+	return err
+}
+
+// keep copies a column out of SQLite's memory.
+func (r *row) keep(stmt *sqlite3.Stmt, column int) []byte {
+	start := len(r.arena)
+	r.arena = append(r.arena, stmt.ColumnRawText(column)...)
+	return slices.Clip(r.arena[start:])
+}
+
+// A decoder reads back what seed.Fields.AppendJSON wrote.
+type decoder struct {
+	parser jsonl.Parser
+	flat   record.Record
+	fields seed.Fields
+}
+
+// decode's result is valid while line is, and until the next call.
+func (d *decoder) decode(line []byte) (seed.Fields, error) {
+	if err := d.parser.Record(line, &d.flat); err != nil {
+		return nil, fmt.Errorf("a stored version of a record is damaged: %w", err)
+	}
+	d.fields = d.fields.Blank()
+	for _, f := range d.flat.Fields {
+		if at := seed.Position(string(f.Name)); at < seed.Extra {
+			d.fields[at] = f
+		} else {
+			d.fields = append(d.fields, f)
+		}
+	}
+	return d.fields, nil
+}
+
+// column decodes a column into memory of its own. NULL gives nil.
+func column(stmt *sqlite3.Stmt, at int) (seed.Fields, error) {
+	if stmt.ColumnType(at) == sqlite3.NULL {
+		return nil, nil
+	}
+	return new(decoder).decode(bytes.Clone(stmt.ColumnRawText(at)))
+}
+
+// encoded is the inverse of column.
+func encoded(f seed.Fields) record.Field {
+	if f == nil {
+		return record.Field{}
+	}
+	return textValue(f.AppendJSON(nil))
+}
+
+// document points d at the text of f that a search looks at.
+func document(d *search.Document, f seed.Fields) *search.Document {
+	d.Title, d.Body = f[seed.Title].Value, f[seed.Body].Value
+	d.Keywords = slices.AppendSeq(d.Keywords[:0], f.Keywords())
+	return d
+}

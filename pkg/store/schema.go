@@ -1,0 +1,87 @@
+package store
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/ncruces/go-sqlite3"
+
+	"seedpipe/pkg/search"
+)
+
+const (
+	applicationID = 0x53454544 // "SEED"
+	formatVersion = 1
+)
+
+var stamp = fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", applicationID, formatVersion)
+
+// A new store starts with the predecessor's tables and is upgraded like one of
+// its files, so that there is one schema and one way to it.
+const legacySchema = `
+CREATE TABLE theories (
+	id TEXT PRIMARY KEY, title TEXT NOT NULL, body TEXT NOT NULL, tier TEXT NOT NULL, step INTEGER,
+	created_at TEXT NOT NULL, updated_at TEXT NOT NULL, source TEXT, immutable INTEGER NOT NULL DEFAULT 0);
+CREATE TABLE theory_links (
+	from_id TEXT NOT NULL, to_id TEXT NOT NULL, kind TEXT NOT NULL, PRIMARY KEY (from_id, to_id, kind));`
+
+const (
+	legacyColumnsQuery = `
+		SELECT name FROM pragma_table_info('theories') UNION ALL
+		SELECT 'link.' || name FROM pragma_table_info('theory_links') ORDER BY 1`
+	legacyColumns = "body created_at id immutable link.from_id link.kind link.to_id source step tier title updated_at"
+	legacyTable   = `(SELECT *, NULL AS category, NULL AS keywords, NULL AS extra, NULL AS change, NULL AS changed_at,
+		1 AS migrated, NULL AS digest, NULL AS doc FROM theories)`
+)
+
+const upgradeTo1 = `
+DROP TABLE IF EXISTS theories_fts;
+ALTER TABLE theories ADD category TEXT;
+ALTER TABLE theories ADD keywords TEXT;
+ALTER TABLE theories ADD extra TEXT;
+ALTER TABLE theories ADD change TEXT;
+ALTER TABLE theories ADD changed_at TEXT;
+ALTER TABLE theories ADD migrated INTEGER;
+ALTER TABLE theories ADD digest BLOB;
+ALTER TABLE theories ADD doc INTEGER;
+UPDATE theories SET migrated = 1;
+CREATE INDEX theories_by_doc ON theories (doc);
+CREATE TABLE theory_history (
+	number INTEGER PRIMARY KEY, id TEXT NOT NULL, change TEXT NOT NULL, changed_at TEXT NOT NULL, record TEXT NOT NULL);
+CREATE INDEX theory_history_by_id ON theory_history (id);
+CREATE TABLE theory_ingested (id TEXT PRIMARY KEY, record TEXT);
+CREATE TABLE proposals (
+	number INTEGER PRIMARY KEY, id TEXT NOT NULL, before TEXT, after TEXT NOT NULL, reason TEXT,
+	proposed_at TEXT NOT NULL, status TEXT NOT NULL, decided_at TEXT);
+CREATE TABLE store_meta (name TEXT PRIMARY KEY, value TEXT NOT NULL);`
+
+// The index holds no text and no positions, only which records have a token.
+// The large hash table spares a big ingest most of its merging.
+const emptyIndex = `
+DROP TABLE IF EXISTS theory_index;
+CREATE VIRTUAL TABLE theory_index USING fts5(
+	tokens, content='', detail=none, columnsize=0, tokenize="ascii tokenchars '` + search.Punctuation + `'");
+INSERT INTO theory_index (theory_index, rank) VALUES ('hashsize', 33554432);
+INSERT OR REPLACE INTO store_meta VALUES ('index_version', '` + search.TokenVersion + `');`
+
+// upgrade brings the predecessor's file to today's format, less the index.
+func (w *writer) upgrade() error {
+	triggers, err := w.strings("SELECT name FROM sqlite_schema WHERE type = 'trigger' AND instr(sql, 'theories_fts')")
+	if err != nil {
+		return err
+	}
+	var script strings.Builder
+	for _, name := range triggers {
+		fmt.Fprintf(&script, "DROP TRIGGER %s;", sqlite3.QuoteIdentifier(name))
+	}
+	script.WriteString(upgradeTo1)
+	// These fire for other programs only, since a writer turns triggers off.
+	for _, table := range []string{"theories", "theory_links"} {
+		for _, event := range []string{"insert", "update", "delete"} {
+			fmt.Fprintf(&script, `CREATE TRIGGER %[1]s_outside_%[2]s AFTER %[2]s ON %[1]s BEGIN
+	DELETE FROM store_meta WHERE name = 'index_version'; END;`, table, event)
+		}
+	}
+	w.legacy = false
+	return w.script(script.String() + stamp)
+}

@@ -1,0 +1,130 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/ncruces/go-sqlite3"
+
+	"seedpipe/pkg/source"
+)
+
+// A Target is a store to change, and the settings that every change shares.
+type Target struct {
+	Path string
+	// Options give the limit on a record, and how long to wait for a lock.
+	source.Options
+	// ExactNames keeps field names apart that differ only in letter case.
+	ExactNames bool
+	// DryRun gives the result, or the refusal, and writes nothing.
+	DryRun bool
+	// Warn, if set, receives what the user should know although all went well.
+	Warn func(message string)
+	// Progress, if set, follows the work.
+	Progress *Progress
+}
+
+func (t Target) warn(messages ...string) {
+	for _, message := range messages {
+		if t.Warn != nil {
+			t.Warn(message)
+		}
+	}
+}
+
+// A job is the work of one transaction. It may be run several times.
+type job func(*writer) error
+
+// transact rehearses a job on a snapshot before it takes a lock. So a refused
+// run, or one with nothing to do, leaves every byte of the file alone.
+func (t Target) transact(ctx context.Context, mayCreate bool, work job) error {
+	needed, err := t.rehearse(ctx, mayCreate, work)
+	if err != nil || t.DryRun || !needed {
+		return err
+	}
+	deadline := time.Now().Add(t.Timeout)
+	for {
+		path, err := locate(t.Path)
+		if mayCreate && errors.Is(err, errNoStore) {
+			err = t.create(ctx, path, work)
+		} else if err == nil {
+			err = t.update(ctx, path, work)
+		}
+		if !errors.Is(err, errBusy) {
+			return err
+		}
+		if time.Now().After(deadline) {
+			return fmt.Errorf("%s: the store is still locked by another process after %s; try again, or raise --timeout", path, t.Timeout)
+		}
+		t.Progress.begin("waiting for another process to release the store")
+		// A random pause keeps two writers from meeting again and again.
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(20*time.Millisecond + rand.N(80*time.Millisecond)):
+		}
+	}
+}
+
+// rehearse runs a job without writing, and reports whether there is anything to write.
+func (t Target) rehearse(ctx context.Context, mayCreate bool, work job) (needed bool, err error) {
+	s, err := Open(ctx, t.Path, t.Options)
+	if mayCreate && errors.Is(err, errNoStore) {
+		s, err = t.emptyStore(ctx)
+	}
+	if err != nil {
+		return false, err
+	}
+	defer s.Close()
+	w := &writer{Store: s, progress: t.Progress, dry: true}
+	if err := errors.Join(work(w), s.verify()); err != nil {
+		return false, err
+	}
+	mode, err := s.strings("PRAGMA journal_mode")
+	return w.dirty || !s.indexed || slices.Contains(mode, "wal"), err
+}
+
+// emptyStore stands in for a store that does not exist yet.
+func (t Target) emptyStore(ctx context.Context) (*Store, error) {
+	db, err := sqlite3.OpenContext(ctx, ":memory:")
+	if err != nil {
+		return nil, err
+	}
+	s := t.wrap(ctx, db, t.Path)
+	s.legacy = true
+	if err := s.script(legacySchema); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// commit runs a job in the open transaction of s, and ends that.
+func (t Target) commit(s *Store, work job) error {
+	w := &writer{Store: s, progress: t.Progress, now: textValue(time.Now().UTC().Format(time.RFC3339))}
+	err := s.identify()
+	migrating := s.legacy
+	if errors.Is(err, errNoStore) {
+		s.legacy, err = true, s.script(legacySchema)
+	}
+	if err == nil && s.legacy {
+		err = w.upgrade()
+	}
+	for _, step := range []job{(*writer).openIndex, work, (*writer).updateIndex} {
+		if err == nil {
+			err = step(w)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	t.Progress.begin("committing")
+	if err = s.script("COMMIT"); err == nil && migrating {
+		t.warn(s.path + ": migrated from the format of rei-memory-mcp, which can no longer search it")
+	}
+	return err
+}
