@@ -1,0 +1,70 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"seedpipe/pkg/cli"
+	"seedpipe/pkg/dump"
+	"seedpipe/pkg/jsonl"
+	"seedpipe/pkg/seed"
+	"seedpipe/pkg/source"
+	"seedpipe/pkg/source/all"
+)
+
+func (c *command) dump(ctx context.Context, env *cli.Env, spec source.Spec) error {
+	naming, err1 := c.Naming()
+	set, err2 := cli.Pairs("--set", c.Set)
+	if err := cmp.Or(err1, err2); err != nil {
+		return err
+	}
+	out, err := c.Open(ctx, cli.JSON, all.Paths(spec)...)
+	if err != nil {
+		return err
+	}
+	defer out.Abort()
+	d := &dump.Dump{
+		Naming: naming, Set: set, Raw: c.Raw, Filter: c.filter(), Duplicates: c.Duplicates,
+		Found: func(finding error) { env.Log.Warn().Msg(finding.Error()) },
+	}
+	spec.AsIngested = c.AsIngested
+	summary, err := c.read(ctx, env, spec, d, out)
+	switch {
+	case seed.IsRefusal(err):
+		err = cli.No.Because(err)
+	case err == nil && c.Strict && !summary.Clean():
+		err = cli.No.Because(fmt.Errorf("%s: %s; refused under --strict", spec.Name, summary))
+	}
+	if err != nil {
+		// A shell reports only the last status of a pipe, so its reader must be told.
+		if summary.Records > 0 && !out.Atomic() {
+			_ = errors.Join(cli.Print(out, map[string]string{jsonl.ErrorField: err.Error()}, nil), out.Commit()) // err matters more.
+		}
+		return err
+	}
+	if err := out.Commit(); err != nil {
+		return err
+	}
+	env.Log.Info().Msgf("%s: %s", spec.Name, summary)
+	return nil
+}
+
+func (c *command) read(ctx context.Context, env *cli.Env, spec source.Spec, d *dump.Dump, out *cli.Output) (dump.Summary, error) {
+	// On a terminal the records themselves show progress.
+	if out.Atomic() || !cli.IsTerminal(os.Stdout) {
+		defer env.Progress(d.Progress)()
+	}
+	src, err := all.Open(ctx, spec)
+	if err != nil {
+		return dump.Summary{}, err
+	}
+	defer src.Close()
+	summary, err := d.Run(ctx, src, out)
+	for _, note := range src.Notes {
+		env.Log.Info().Msg(note)
+	}
+	return summary, err
+}
