@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 
 	"seedpipe/pkg/cli"
 	"seedpipe/pkg/client"
@@ -77,6 +78,9 @@ func (c *command) requests(ctx context.Context, env *cli.Env) ([]install.Request
 	if c.Remove != nil {
 		return []install.Request{{Product: *c.Remove}}, nil
 	}
+	if ext := filepath.Ext(c.Input); ext == ".md" || ext == ".mdc" {
+		return nil, fmt.Errorf("%s is Markdown, not block lines: pipe it through blockgen, or name it with --target to write into it", c.Input)
+	}
 	if c.Input == "" || c.Input == "-" {
 		if err := env.NeedPipe("blockgen SKILL.md | blockput"); err != nil {
 			return nil, err
@@ -84,9 +88,6 @@ func (c *command) requests(ctx context.Context, env *cli.Env) ([]install.Request
 		c.Input = "-"
 	}
 	blocks, err := install.ReadBlocks(ctx, c.Input)
-	if err != nil && c.Input != "-" {
-		err = fmt.Errorf("%w\nthe argument is a file of block lines: name an instructions file with --target", err)
-	}
 	var requests []install.Request
 	for _, b := range blocks {
 		requests = append(requests, install.Request{Product: b.Product(), Block: &b, Downgrade: c.Downgrade})
