@@ -3,6 +3,7 @@ package block
 import (
 	"bytes"
 	"flag"
+	"slices"
 	"strings"
 	"testing"
 
@@ -24,6 +25,7 @@ func checkSplice(t rapid.TB, before []byte, b Block) {
 		if len(after) < len(head)+len(tail) || !bytes.HasPrefix(after, head) || !bytes.HasSuffix(after, tail) {
 			t.Fatalf("bytes outside the markers changed: %q became %q", before, after)
 		}
+		checkRemove(t, before, b.Product(), head, before[last.End():])
 		return
 	}
 	if !bytes.HasPrefix(after, before) {
@@ -33,6 +35,16 @@ func checkSplice(t rapid.TB, before []byte, b Block) {
 	added, kept := bytes.CutPrefix(back, before)
 	if err != nil || !kept || len(added) > 2 || len(bytes.Trim(added, "\r\n")) > 0 || len(added) > 0 && bytes.HasSuffix(before, []byte("\n")) {
 		t.Fatalf("install and remove turned %q into %q, %v", before, back, err)
+	}
+}
+
+// checkRemove holds that only the block between head and tail goes, and at most one empty line before it.
+func checkRemove(t rapid.TB, before []byte, product string, head, tail []byte) {
+	after, _, err := Remove(before, product)
+	top, keptTail := bytes.CutSuffix(after, tail)
+	lost, keptTop := bytes.CutPrefix(head, top)
+	if err != nil || !keptTail || !keptTop || !slices.Contains([]string{"", "\n", "\r\n", "\r"}, string(lost)) {
+		t.Fatalf("removing turned %q into %q, %v", before, after, err)
 	}
 }
 

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -37,6 +38,20 @@ func TestBlockputRunsAtOnceAllLand(t *testing.T) {
 		equal(t, strings.Count(b.read("A.md"), blockText(fmt.Sprint("p", i), 1)), 1)
 	}
 	equal(t, b.files(), []string{".git", "A.md"})
+}
+
+// A write in place tears the file for too short a time for a kill to hit, but a reader that has the file open sees it.
+func TestBlockputNeverWritesInPlace(t *testing.T) {
+	b := newBlockBox(t)
+	b.write("A.md", blockV1)
+	reader, err := os.Open(b.path("A.md"))
+	must(t, err)
+	defer reader.Close()
+	b.put("--target A.md --yes").exits(0)
+	seen, err := io.ReadAll(reader)
+	must(t, err)
+	equal(t, string(seen), blockV1)
+	equal(t, b.read("A.md"), blockV2)
 }
 
 func TestBlockputKilledAtAnyMoment(t *testing.T) {
