@@ -16,21 +16,31 @@ import (
 	"seedpipe/pkg/source/live"
 )
 
+// A Repo is the repository that holds Dir.
+type Repo struct {
+	Dir string
+	// Err, if set, says why Dir is not known.
+	Err error
+}
+
 // A Commit is a repository's HEAD.
 type Commit struct {
 	// Hash is in full, and Date is the committer's, in RFC 3339.
 	Hash, Date string
 }
 
-// Head returns the HEAD of the repository that holds dir.
-func Head(ctx context.Context, dir string, timeout time.Duration) (Commit, error) {
+// Head returns the commit that is checked out.
+func (r Repo) Head(ctx context.Context, timeout time.Duration) (Commit, error) {
+	if r.Err != nil {
+		return Commit{}, r.Err
+	}
 	git, err := live.Find(source.Spec{Live: source.Live{Command: "git"}})
 	if err != nil {
 		return Commit{}, errors.New("git is not on the PATH")
 	}
 	ctx, dog := live.Watch(ctx, timeout)
 	defer dog.Stop()
-	cmd := exec.CommandContext(ctx, git, "-C", dir, "log", "-1", "--no-show-signature", "--format=%H %cI")
+	cmd := exec.CommandContext(ctx, git, "-C", r.Dir, "log", "-1", "--no-show-signature", "--format=%H %cI")
 	// Inside a git hook, these name the hook's repository and overrule -C.
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
@@ -42,7 +52,7 @@ func Head(ctx context.Context, dir string, timeout time.Duration) (Commit, error
 		if said, _, _ := strings.Cut(stderr.String(), "\n"); said != "" {
 			err = errors.New(strings.TrimPrefix(said, "fatal: "))
 		}
-		return Commit{}, fmt.Errorf("%s: %w", dir, err)
+		return Commit{}, fmt.Errorf("%s: %w", r.Dir, err)
 	}
 	hash, date, _ := strings.Cut(strings.TrimSpace(stdout.String()), " ")
 	return Commit{hash, date}, nil

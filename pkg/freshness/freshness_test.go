@@ -27,14 +27,14 @@ func TestHead(t *testing.T) {
 	}
 	git("init", "-q")
 	for _, dir := range []string{repo, filepath.Join(repo, "absent")} {
-		if _, err := freshness.Head(t.Context(), dir, time.Minute); err == nil || !strings.HasPrefix(err.Error(), dir+": ") {
+		if _, err := (freshness.Repo{Dir: dir}).Head(t.Context(), time.Minute); err == nil || !strings.HasPrefix(err.Error(), dir+": ") {
 			t.Errorf("%s has no commit, and gave %v", dir, err)
 		}
 	}
 	git("commit", "-q", "--allow-empty", "-m", "first")
 	want := freshness.Commit{Hash: git("rev-parse", "HEAD"), Date: "2026-08-19T12:00:00+09:00"}
 	t.Setenv("GIT_DIR", t.TempDir()) // as in a hook of another repository
-	if got, err := freshness.Head(t.Context(), repo, time.Minute); got != want || err != nil {
+	if got, err := (freshness.Repo{Dir: repo}).Head(t.Context(), time.Minute); got != want || err != nil {
 		t.Errorf("got %v, %v; want %v", got, err, want)
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"seedpipe/pkg/fingerprint"
+	"seedpipe/pkg/freshness"
 	"seedpipe/pkg/jsonl"
 	"seedpipe/pkg/source"
 )
@@ -41,6 +42,10 @@ type Source struct {
 	Rename map[string]string
 	// InputSchema and OutputSchema are passed on, for coherent --compose.
 	InputSchema, OutputSchema string
+	// Git is the repository whose HEAD tells how fresh the copy is, if any.
+	Git freshness.Repo
+	// Err, if set, says why the source cannot be reached, such as an unset variable.
+	Err error
 }
 
 // Options hold for every object of a Run.
@@ -78,7 +83,7 @@ func Run(ctx context.Context, objects []Object, options Options) ([]*fingerprint
 	}
 	each(sets, r.Detail == nil, func(s *set) {
 		// The rules depend on every source, so all are opened before one is read.
-		each(s.probes, true, func(p *probe) { p.open(ctx) })
+		each(s.probes, true, func(p *probe) { p.begin(ctx) })
 		s.settle()
 		each(s.probes, r.Detail == nil, func(p *probe) { r.finish(ctx, s, p) })
 	})

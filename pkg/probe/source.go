@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"seedpipe/pkg/fingerprint"
+	"seedpipe/pkg/freshness"
 	"seedpipe/pkg/record"
 	"seedpipe/pkg/seed"
 	"seedpipe/pkg/source"
@@ -24,8 +25,24 @@ type probe struct {
 	line *fingerprint.Line
 }
 
+// begin opens the source, and then asks git, whose failure is not the source's.
+func (p *probe) begin(ctx context.Context) {
+	if p.open(ctx); p.Git == (freshness.Repo{}) {
+		return
+	}
+	head, err := p.Git.Head(ctx, p.Timeout)
+	if p.line.GitHead, p.line.GitHeadDate, p.line.GitError = head.Hash, head.Date, ""; err != nil {
+		p.line.GitError = err.Error()
+	}
+}
+
 func (p *probe) open(ctx context.Context) {
 	p.line.CheckedAt = time.Now().UTC().Truncate(time.Second)
+	if p.Err != nil {
+		p.line.Kind = string(p.Kind)
+		p.line.Fail(p.Err.Error())
+		return
+	}
 	src, err := all.Open(ctx, p.Spec)
 	if err != nil {
 		kind, _ := all.Detect(p.Spec) // Open has reported why there may be none.

@@ -3,6 +3,7 @@
 package registry
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -12,6 +13,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"seedpipe/pkg/fingerprint"
+	"seedpipe/pkg/probe"
 	"seedpipe/pkg/source"
 	"seedpipe/pkg/stream"
 	"seedpipe/pkg/text"
@@ -20,27 +23,20 @@ import (
 // maxSize stops a data file that was given as the registry.
 const maxSize = 4 << 20
 
-// A Registry lists its objects and sources in the file's order.
+// A Registry lists its objects, and each its sources, in the file's order.
 type Registry struct {
 	Objects []Object
-	Sources []Source
 
-	name string
+	name   string
+	places map[string]place // of the sources, by name
 }
+
+type place struct{ index, line int }
 
 // An Object is a body of records of which there are copies.
 type Object struct {
-	Name, Description string
-	// These are what the flags of the same names say. Loose is nil if it is not given.
-	Key, Fields, Ignore []string
-	Types               map[string]string
-	Profile             string
-	Loose               *bool
-	NFC, ExactNames     bool
-	// CategoryField is the field whose counts a server's categories are.
-	CategoryField string
-	// ExpectedFields are the members of a server's summary, with their types.
-	ExpectedFields map[string]string
+	probe.Object
+	Description string
 
 	asIngested bool
 }
@@ -105,7 +101,7 @@ func readRegistry(top *section, options source.Options) *Registry {
 		top.fault("version", "version %s is not known; this program reads version 1", text.Quote(version))
 		return nil
 	}
-	r := &Registry{name: top.name}
+	r := &Registry{name: top.name, places: map[string]place{}}
 	objects := top.child("objects")
 	for _, e := range objects.entries {
 		r.Objects = append(r.Objects, readObject(e.key, top.section(e.value, e.line, "object "+text.Quote(e.key)+": ")))
@@ -114,15 +110,8 @@ func readRegistry(top *section, options source.Options) *Registry {
 		top.fault("objects", "no object is defined; list them under objects")
 	}
 	if list := top.value("sources", sequence); list != nil {
-		firstLine := map[string]int{}
 		for _, item := range list.items {
-			s := top.section(item, item.line, "source: ")
-			name := r.addSource(s, options)
-			if line, repeated := firstLine[name]; repeated && name != "" {
-				s.fault("name", "the name is taken by the source on line %d", line)
-			} else {
-				firstLine[name] = s.lineOf("name")
-			}
+			r.addSource(top.section(item, item.line, "source: "), options)
 		}
 	}
 	top.finish("a registry")
@@ -134,22 +123,36 @@ func readObject(name string, s *section) Object {
 	if name == "" {
 		s.problem(s.line, "an object needs a name")
 	}
-	return Object{
-		Name:           name,
-		Description:    strings.TrimSpace(s.word("description")),
-		Key:            s.names("identity_key"),
-		Fields:         s.names("fields"),
-		Ignore:         s.names("ignore"),
-		Types:          s.pairs("types", "number", "bool", "time", "json"),
-		Profile:        s.oneOf("profile", "plain", "seed"),
-		Loose:          s.flag("loose"),
-		NFC:            s.isSet("nfc"),
-		ExactNames:     s.isSet("exact_names"),
-		asIngested:     s.isSet("as_ingested"),
-		CategoryField:  s.word("category_field"),
-		ExpectedFields: s.pairs("expected_fields"),
+	o := Object{Description: strings.TrimSpace(s.word("description"))}
+	o.Name, o.Rules = name, fingerprint.Rules{
+		Key:     s.names("identity_key"),
+		Fields:  s.names("fields"),
+		Ignore:  s.names("ignore"),
+		Types:   map[string]fingerprint.Type{},
+		Profile: fingerprint.Profile(s.oneOf("profile", "plain", "seed")),
+		NFC:     s.isSet("nfc"),
+		Exact:   s.isSet("exact_names"),
 	}
+	for field, t := range s.pairs("types", "number", "bool", "time", "json") {
+		o.Rules.Types[field] = fingerprint.Type(t)
+	}
+	if loose := s.flag("loose"); loose != nil {
+		o.Rules.Loose, o.LooseGiven = *loose, true
+	}
+	o.asIngested, o.CategoryField, o.Expected = s.isSet("as_ingested"), s.word("category_field"), s.pairs("expected_fields")
+	for member, t := range o.Expected {
+		o.Expected[member] = cmp.Or(jsonSchemaTypes[t], t)
+	}
+	if len(s.problems) == 0 {
+		if _, err := o.Rules.Tidy(); err != nil {
+			s.problem(s.line, "%s%v", s.what, err)
+		}
+	}
+	return o
 }
+
+// jsonSchemaTypes are other names for the types of expected_fields.
+var jsonSchemaTypes = map[string]string{"integer": "int", "number": "float", "string": "str", "boolean": "bool", "array": "list", "object": "dict"}
 
 // object returns nil for an unknown name.
 func (r *Registry) object(name string) *Object {
@@ -159,8 +162,7 @@ func (r *Registry) object(name string) *Object {
 	return nil
 }
 
-// Names returns the names of the objects.
-func (r *Registry) Names() []string {
+func (r *Registry) names() []string {
 	var names []string
 	for _, o := range r.Objects {
 		names = append(names, o.Name)
@@ -175,12 +177,24 @@ func (r *Registry) Select(names ...string) (*Registry, error) {
 	}
 	for _, name := range names {
 		if r.object(name) == nil {
-			return nil, fmt.Errorf("%s has no object %s; it has %s", r.name, text.Quote(source.Redact(name)), text.List(r.Names()))
+			return nil, fmt.Errorf("%s has no object %s; it has %s", r.name, text.Quote(source.Redact(name)), text.List(r.names()))
 		}
 	}
-	return &Registry{
-		name:    r.name,
-		Objects: slices.DeleteFunc(slices.Clone(r.Objects), func(o Object) bool { return !slices.Contains(names, o.Name) }),
-		Sources: slices.DeleteFunc(slices.Clone(r.Sources), func(s Source) bool { return !slices.Contains(names, s.Object) }),
-	}, nil
+	selected := *r
+	selected.Objects = slices.DeleteFunc(slices.Clone(r.Objects), func(o Object) bool { return !slices.Contains(names, o.Name) })
+	return &selected, nil
+}
+
+// Probed returns the objects as package probe takes them.
+func (r *Registry) Probed() []probe.Object {
+	var objects []probe.Object
+	for _, o := range r.Objects {
+		objects = append(objects, o.Object)
+	}
+	return objects
+}
+
+// Sort puts the lines of r's sources in the file's order, which may mix objects.
+func (r *Registry) Sort(lines []*fingerprint.Line) {
+	slices.SortStableFunc(lines, func(a, b *fingerprint.Line) int { return r.places[a.Name].index - r.places[b.Name].index })
 }

@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"seedpipe/pkg/fingerprint"
+	"seedpipe/pkg/probe"
 	"seedpipe/pkg/registry"
 	"seedpipe/pkg/source"
 	"seedpipe/pkg/source/sourcetest"
@@ -29,13 +31,13 @@ func load(t *testing.T, yaml string, files ...string) (*registry.Registry, strin
 	return r, dir, err
 }
 
-func only(t *testing.T, kind, config string, files ...string) (registry.Source, string) {
+func only(t *testing.T, kind, config string, files ...string) (probe.Source, string) {
 	t.Helper()
 	r, dir, err := load(t, head+"  - {name: a, object: k, kind: "+kind+", config: {"+config+"}}\n", files...)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return r.Sources[0], dir
+	return r.Objects[0].Sources[0], dir
 }
 
 func equal[T any](t *testing.T, got, want T) {
@@ -63,12 +65,12 @@ func TestReiMetaFileHoweverItWasSaved(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			equal(t, r.Objects, []registry.Object{{
-				Name: "seed_kernel", Description: "理論の核", Key: []string{"id"}, Fields: []string{"body"},
-				ExpectedFields: map[string]string{"totalTheories": "int", "latestTheoryId": "str", "categories": "dict"},
-			}})
-			local, built, deployed := r.Sources[0], r.Sources[1], r.Sources[2]
-			equal(t, []string{local.Location, local.Part, local.GitRepo}, []string{filepath.Join(dir, "conf/data/kernel.db"), "theories", filepath.Join(dir, "kernel")})
+			o := r.Objects[0]
+			equal(t, []string{o.Name, o.Description, o.Rules.Key[0]}, []string{"seed_kernel", "理論の核", "id"})
+			equal(t, o.Expected, map[string]string{"totalTheories": "int", "latestTheoryId": "str", "categories": "dict"})
+			equal(t, o.BodyOnly, true)
+			local, built, deployed := o.Sources[0], o.Sources[1], o.Sources[2]
+			equal(t, []string{local.Location, local.Part, local.Git.Dir}, []string{filepath.Join(dir, "conf/data/kernel.db"), "theories", filepath.Join(dir, "kernel")})
 			equal(t, local.Rename, map[string]string{"axiom": "body", "body": "axiom"})
 			equal(t, built.Live, source.Live{Command: "node", Args: []string{"dist/start.js"}, Dir: filepath.Join(dir, "kernel"), Tool: "get_kernel_status"})
 			equal(t, built.Timeout, 45*time.Second)
@@ -88,10 +90,13 @@ sources:
 	if err != nil {
 		t.Fatal(err)
 	}
-	o, s := r.Objects[0], r.Sources[0]
-	equal(t, [][]string{o.Key, o.Fields, o.Ignore}, [][]string{{"a", "b"}, {"c"}, {"d"}})
-	equal(t, []bool{*o.Loose, o.NFC, o.ExactNames, s.AsIngested}, []bool{false, true, true, true})
-	equal(t, []string{o.Types["c"], o.Profile, o.CategoryField, s.Encoding, string(s.Delimiter)}, []string{"time", "plain", "c", "shift_jis", "\t"})
+	o, s := r.Objects[0], r.Objects[0].Sources[0]
+	equal(t, o.Rules, fingerprint.Rules{
+		Key: []string{"a", "b"}, Fields: []string{"c"}, Ignore: []string{"d"}, Types: map[string]fingerprint.Type{"c": "time"},
+		Profile: fingerprint.Plain, NFC: true, Exact: true,
+	})
+	equal(t, []bool{o.LooseGiven, s.AsIngested}, []bool{true, true})
+	equal(t, []string{o.CategoryField, s.Encoding, string(s.Delimiter)}, []string{"c", "shift_jis", "\t"})
 	equal(t, s.HeaderRow, 2)
 }
 
@@ -185,8 +190,9 @@ sources:
 	if err != nil {
 		t.Fatal(err)
 	}
-	equal(t, []string{r.Sources[0].Name, string(r.Sources[0].Kind)}, []string{"b", "jsonl"})
-	equal(t, r.Names(), []string{"k"})
+	equal(t, len(r.Objects), 1)
+	s := r.Objects[0].Sources[0]
+	equal(t, []string{s.Name, string(s.Kind)}, []string{"b", "jsonl"})
 	_, err = r.Select("q")
 	equal(t, err.Error(), `conf/r.yaml has no object "q"; it has "k"`)
 }

@@ -6,30 +6,17 @@ import (
 	"strings"
 	"time"
 
+	"seedpipe/pkg/probe"
 	"seedpipe/pkg/source"
 	"seedpipe/pkg/stream"
 	"seedpipe/pkg/text"
 )
 
-// A Source is one copy of an object.
-type Source struct {
-	source.Spec
-	Object                    string
-	Rename                    map[string]string
-	InputSchema, OutputSchema string
-	// GitRepo is the repository whose HEAD tells how fresh the copy is, and GitErr
-	// says why its path could not be made.
-	GitRepo string
-	GitErr  error
-	// Err says why the source cannot be reached, such as an unset variable.
-	Err error
-}
-
 // A config is the config of one source, while it is read into src.
 type config struct {
 	*section
 	x   expander
-	src *Source
+	src *probe.Source
 }
 
 type reads []func(*config)
@@ -54,17 +41,22 @@ var settings = []struct {
 	{source.Placeholder, reads{(*config).reason}},
 }
 
-// addSource reads one item of sources, and returns its name.
-func (r *Registry) addSource(s *section, options source.Options) string {
-	src := Source{Spec: source.Spec{Name: s.required("name"), Options: options}}
+// addSource reads one item of sources into its object.
+func (r *Registry) addSource(s *section, options source.Options) {
+	src := probe.Source{Spec: source.Spec{Name: s.required("name"), Options: options}}
 	if src.Name != "" {
 		s.what = "source " + text.Quote(src.Name) + ": "
+		if first, taken := r.places[src.Name]; taken {
+			s.fault("name", "the name is taken by the source on line %d", first.line)
+		} else {
+			r.places[src.Name] = place{len(r.places), s.lineOf("name")}
+		}
 	}
-	src.Object = s.required("object")
-	object := r.object(src.Object)
+	objectName := s.required("object")
+	object := r.object(objectName)
 	if object == nil {
-		if object = (&Object{}); src.Object != "" {
-			s.fault("object", "the object %s is not defined; objects has %s", text.Quote(src.Object), text.List(r.Names()))
+		if object = new(Object); objectName != "" {
+			s.fault("object", "the object %s is not defined; objects has %s", text.Quote(objectName), text.List(r.names()))
 		}
 	}
 	src.AsIngested = src.AsIngested || object.asIngested
@@ -84,14 +76,13 @@ func (r *Registry) addSource(s *section, options source.Options) string {
 	freshness := s.child("freshness")
 	if repo := freshness.word("git_repo"); repo != "" {
 		x := expander{dir: s.dir}
-		src.GitRepo = x.path(repo)
-		src.GitErr = x.err
+		src.Git.Dir = x.path(repo)
+		src.Git.Err = x.err
 	}
 	freshness.finish("freshness")
 	s.word("description") // for whoever reads the file
 	s.finish("a source")
-	r.Sources = append(r.Sources, src)
-	return src.Name
+	object.Sources = append(object.Sources, src)
 }
 
 // read leaves the source without a Kind if kind is unknown.
@@ -119,18 +110,18 @@ func (c *config) common(object *Object) {
 	c.src.InputSchema, c.src.OutputSchema = c.word("input_schema"), c.word("output_schema")
 	c.src.Rename = c.pairs("rename")
 	key := "id"
-	if len(object.Key) > 0 {
-		key = object.Key[0]
+	if len(object.Rules.Key) > 0 {
+		key = object.Rules.Key[0]
 	}
 	if c.renameColumn("id_column", key) {
-		if len(object.Key) > 1 {
+		if len(object.Rules.Key) > 1 {
 			c.fault("id_column", "id_column cannot stand for a key of several fields; use rename")
 		} else {
-			object.Key = []string{key}
+			object.Rules.Key = []string{key}
 		}
 	}
-	if c.renameColumn("body_column", "body") && object.Fields == nil && c.src.Kind != source.Placeholder {
-		object.Fields = []string{"body"} // as rei-meta-mcp compared
+	if c.renameColumn("body_column", "body") && c.src.Kind != source.Placeholder {
+		object.BodyOnly = true // as rei-meta-mcp compared
 	}
 	c.renameColumn("updated_at_column", "updated_at")
 }
