@@ -4,7 +4,7 @@ package main
 
 import (
 	"context"
-	"errors"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -25,7 +25,8 @@ fprint kernel.ts kernel.db | coherent
 fprint a.jsonl b.csv 'c.db#items' --key sku --ignore seen_at | coherent
 fprint --detail a.jsonl.zst 'parts/*.jsonl' | coherent
 { fprint here=kernel.db; ssh prod fprint prod=kernel.db; } | coherent --expect 2
-fprint kernel.db -o monday.fp`,
+fprint kernel.db -o monday.fp
+fprint --registry sources.yaml | coherent`,
 	Exits: `
 0  every source was read
 2  could not run
@@ -35,6 +36,7 @@ fprint kernel.db -o monday.fp`,
 type command struct {
 	Sources []string `arg:"" optional:"" name:"source" sep:"none" help:"[NAME=]LOCATION[#PART]: a file, a folder, a quoted glob, a URL, or - for standard input."`
 
+	registryFlags   `group:"Registry:"`
 	ruleFlags       `group:"What is compared:"`
 	cli.SourceFlags `group:"Reading:"`
 
@@ -48,22 +50,29 @@ type command struct {
 func main() { cli.Main(tool, new(command)) }
 
 func (c *command) Run(ctx context.Context, env *cli.Env) error {
-	if len(c.Sources) == 0 {
-		return errors.New("no source is given; try: fprint a.jsonl b.db | coherent (see fprint --help)")
+	path, err := c.registryPath()
+	if err != nil {
+		return err
+	}
+	if path != "" {
+		return c.runRegistry(ctx, env, path)
 	}
 	object, err := c.object(env)
 	if err != nil {
 		return err
 	}
-	return c.print(ctx, env, []probe.Object{object})
+	return c.print(ctx, env, []probe.Object{object}, func([]*fingerprint.Line) {})
 }
 
-func (c *command) print(ctx context.Context, env *cli.Env, objects []probe.Object) error {
-	var sources []probe.Source
-	var paths []string
+// print probes objects, and writes their lines as order leaves them. paths are the
+// files besides the sources that the run has read.
+func (c *command) print(ctx context.Context, env *cli.Env, objects []probe.Object, order func([]*fingerprint.Line), paths ...string) error {
 	for _, object := range objects {
+		if len(object.Sources) == 0 {
+			env.Log.Warn().Msgf("the object %s has no source, and so is not checked", text.Quote(object.Name))
+		}
 		for _, s := range object.Sources {
-			sources, paths = append(sources, s), append(paths, all.Paths(s.Spec)...)
+			paths = append(paths, all.Paths(s.Spec)...)
 		}
 	}
 	out, err := c.Open(ctx, c.Format, paths...)
@@ -82,18 +91,21 @@ func (c *command) print(ctx context.Context, env *cli.Env, objects []probe.Objec
 	if err != nil {
 		return err
 	}
-	if !out.Text {
-		logTrouble(env, lines, sources)
+	if order(lines); !out.Text {
+		logTrouble(env, lines)
 	}
 	if err := write(out, lines); err != nil {
 		return err
 	}
-	for i, line := range lines {
-		if !line.Reachable && sources[i].Kind != source.Placeholder {
-			return cli.Unchecked
-		}
+	if len(lines) == 0 || slices.ContainsFunc(lines, failed) {
+		return cli.Unchecked
 	}
 	return nil
+}
+
+// failed reports whether a source that should have been read was not.
+func failed(line *fingerprint.Line) bool {
+	return !line.Reachable && line.Kind != string(source.Placeholder)
 }
 
 func write(out *cli.Output, lines []*fingerprint.Line) error {
@@ -112,12 +124,12 @@ func write(out *cli.Output, lines []*fingerprint.Line) error {
 }
 
 // logTrouble tells what a person would miss in lines that go to a file or a pipe.
-func logTrouble(env *cli.Env, lines []*fingerprint.Line, sources []probe.Source) {
-	for i, line := range lines {
+func logTrouble(env *cli.Env, lines []*fingerprint.Line) {
+	for _, line := range lines {
 		switch {
 		case line.Reachable:
 			env.Log.Debug().Msgf("%s: %s", line.Name, text.Count(line.Fingerprint.Count, "record"))
-		case sources[i].Kind == source.Placeholder:
+		case !failed(line):
 		case strings.HasPrefix(*line.Error, line.Name):
 			env.Log.Error().Msg(*line.Error)
 		default:

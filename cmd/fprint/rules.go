@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 
 	"seedpipe/pkg/cli"
@@ -20,23 +21,26 @@ type ruleFlags struct {
 	AsIngested bool                `help:"Read a seed store without its approved changes."`
 }
 
-// object returns the object that the arguments and flags describe.
-func (c *command) object(env *cli.Env) (probe.Object, error) {
-	object := probe.Object{Name: fingerprint.DefaultObject, LooseGiven: c.Loose != nil}
-	naming, err := c.Naming()
-	if err != nil {
-		return object, err
-	}
-	types, err := cli.Pairs("--type", c.Type)
-	if err != nil {
-		return object, err
-	}
-	object.Rules = fingerprint.Rules{
+// flagged returns the rules that the flags give.
+func (c *command) flagged() (fingerprint.Rules, error) {
+	naming, err1 := c.Naming()
+	types, err2 := cli.Pairs("--type", c.Type)
+	rules := fingerprint.Rules{
 		Key: naming.Key, Fields: cli.Names(c.Fields), Ignore: cli.Names(c.Ignore), Types: map[string]fingerprint.Type{},
-		Loose: c.Loose != nil && *c.Loose, NFC: c.NFC, Exact: naming.Exact, Profile: c.Profile,
+		Loose: c.Loose != nil && *c.Loose, NFC: c.NFC, Exact: naming.Exact, Profile: c.Profile, Rename: naming.Rename,
 	}
 	for name, t := range types {
-		object.Rules.Types[name] = fingerprint.Type(t)
+		rules.Types[name] = fingerprint.Type(t)
+	}
+	return rules, cmp.Or(err1, err2)
+}
+
+// object returns the object that the arguments and flags describe.
+func (c *command) object(env *cli.Env) (probe.Object, error) {
+	rules, err := c.flagged()
+	object := probe.Object{Name: fingerprint.DefaultObject, Rules: rules, LooseGiven: c.Loose != nil}
+	if err != nil {
+		return object, err
 	}
 	piped := false
 	for _, arg := range c.Sources {
@@ -50,7 +54,7 @@ func (c *command) object(env *cli.Env) (probe.Object, error) {
 			return object, errors.New("standard input can be only one of the sources")
 		}
 		spec.AsIngested, piped = c.AsIngested, piped || spec.Location == stream.Std
-		object.Sources = append(object.Sources, probe.Source{Spec: spec, Rename: naming.Rename})
+		object.Sources = append(object.Sources, probe.Source{Spec: spec, Rename: rules.Rename})
 	}
 	return object, nil
 }

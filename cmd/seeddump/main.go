@@ -8,6 +8,7 @@ import (
 	"errors"
 
 	"seedpipe/pkg/cli"
+	"seedpipe/pkg/mcpserver/seedtools"
 	"seedpipe/pkg/seed"
 )
 
@@ -30,6 +31,7 @@ type command struct {
 	Steps   bool     `group:"Ask a store:" help:"Count the records of each step."`
 	History []string `group:"Ask a store:" sep:"none" placeholder:"ID" help:"Print every version of a record, oldest first. Repeatable."`
 	Pending bool     `group:"Ask a store:" help:"List the proposals that wait for a decision."`
+	MCP     bool     `group:"Ask a store:" name:"mcp" help:"Answer an agent's questions as an MCP server, on standard input and output."`
 
 	Tier    string `group:"Filter a dump, --search or --steps:" placeholder:"TIER" help:"Only proven, hypothesis or speculative records."`
 	StepMin *int64 `group:"Filter a dump, --search or --steps:" placeholder:"N" help:"Only records of step N or later."`
@@ -49,7 +51,8 @@ func main() {
 seeddump src/kernel.ts | seedingest kernel.db
 seeddump notes.csv --key slug --rename text=body --set tier=speculative
 seeddump kernel.db --search 龍樹
-seeddump kernel.db -o records.jsonl.zst`,
+seeddump kernel.db -o records.jsonl.zst
+seeddump /srv/kernel.db --mcp`,
 		Exits: `
 0  done, or found
 1  no hit, an unknown id, a record that makes no seed record, or a finding under --strict
@@ -66,6 +69,9 @@ func (c *command) Run(ctx context.Context, env *cli.Env) error {
 	if err != nil {
 		return err
 	}
+	if c.MCP {
+		return seedtools.Reading(spec.Location, spec.Options).Run(ctx, env)
+	}
 	if len(c.questions().Names()) > 0 {
 		return c.ask(ctx, env, spec)
 	}
@@ -73,7 +79,7 @@ func (c *command) Run(ctx context.Context, env *cli.Env) error {
 }
 
 func (c *command) questions() cli.Given {
-	return cli.Given{"--search": c.Search != nil, "--get": c.Get != nil, "--steps": c.Steps, "--history": c.History != nil, "--pending": c.Pending}
+	return cli.Given{"--search": c.Search != nil, "--get": c.Get != nil, "--steps": c.Steps, "--history": c.History != nil, "--pending": c.Pending, "--mcp": c.MCP}
 }
 
 func (c *command) filter() seed.Filter {
@@ -87,6 +93,7 @@ func (c *command) checkUsage() error {
 	dump := len(c.questions().Names()) == 0
 	return cmp.Or(
 		c.questions().AtMostOne(),
+		cli.Given{"--mcp": c.MCP, "-o": c.Output != ""}.AtMostOne(),
 		cli.Given{"--phrase": c.Phrase, "--count": c.Count, "--limit": c.Limit != nil}.OnlyWith("--search", c.Search != nil),
 		cli.Given{"--no-links": c.NoLinks}.OnlyWith("--get", c.Get != nil),
 		cli.Given{"--tier": c.Tier != "", "--step-min": c.StepMin != nil, "--step-max": c.StepMax != nil}.

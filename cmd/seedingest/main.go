@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"seedpipe/pkg/cli"
+	"seedpipe/pkg/mcpserver/seedtools"
 	"seedpipe/pkg/seed"
 	"seedpipe/pkg/source"
 	"seedpipe/pkg/store"
@@ -39,6 +40,7 @@ type command struct {
 	Reject  []int64 `group:"Instead of an ingest:" placeholder:"N" help:"Discard proposal N. Repeatable."`
 	Check   bool    `group:"Instead of an ingest:" help:"Verify the file, the records and the index."`
 	Reindex bool    `group:"Instead of an ingest:" help:"Build the search index anew."`
+	MCP     bool    `group:"Instead of an ingest:" name:"mcp" help:"Take an agent's proposals as an MCP server, on standard input and output."`
 
 	Format          cli.Format `group:"Output:" enum:"auto,json,text" default:"auto" placeholder:"auto|json|text" help:"auto is text on a terminal, and JSON otherwise."`
 	cli.OutputFlags `group:"Output:"`
@@ -70,6 +72,9 @@ func (c *command) Run(ctx context.Context, env *cli.Env) error {
 		ExactNames: c.ExactNames, DryRun: c.DryRun,
 		Warn: func(message string) { env.Log.Warn().Msg(message) },
 	}
+	if c.MCP {
+		return seedtools.Proposing(target).Run(ctx, env)
+	}
 	out, err := c.Open(ctx, c.Format, path, cmp.Or(c.Input, stream.Std))
 	if err != nil {
 		return err
@@ -93,7 +98,7 @@ func (c *command) Run(ctx context.Context, env *cli.Env) error {
 }
 
 func (c *command) checkUsage() error {
-	other := cli.Given{"--propose": c.Propose, "--approve or --reject": len(c.Approve)+len(c.Reject) > 0, "--check": c.Check, "--reindex": c.Reindex}
+	other := cli.Given{"--propose": c.Propose, "--approve or --reject": len(c.Approve)+len(c.Reject) > 0, "--check": c.Check, "--reindex": c.Reindex, "--mcp": c.MCP}
 	ingest := len(other.Names()) == 0
 	switch {
 	case c.Expect != nil && *c.Expect < 1:
@@ -103,6 +108,7 @@ func (c *command) checkUsage() error {
 	}
 	return cmp.Or(
 		other.AtMostOne(),
+		cli.Given{"--mcp": c.MCP, "-o": c.Output != ""}.AtMostOne(),
 		cli.Given{"--prune": c.Prune, "--duplicates": c.Duplicates != "", "--overwrite-approved": c.OverwriteApproved}.OnlyWith("an ingest", ingest),
 		cli.Given{"--input": c.Input != "", "--expect": c.Expect != nil}.OnlyWith("an ingest or --propose", ingest || c.Propose),
 		stream.CheckEncoding(c.Encoding),

@@ -37,6 +37,9 @@ func newEnv(tool string, flags commonFlags) *Env {
 	return &Env{Log: log.Level(level), tool: tool, stderr: stderr}
 }
 
+// Tool returns the running tool's name.
+func (e *Env) Tool() string { return e.tool }
+
 func console(tool string, out io.Writer) zerolog.ConsoleWriter {
 	return zerolog.ConsoleWriter{
 		Out:           out,

@@ -23,6 +23,8 @@ type Server struct {
 	// Instructions tell an agent what the tools are for.
 	Instructions string
 	Tools        []Tool
+	// Check says what would make every call fail, such as a missing file.
+	Check func(context.Context) error
 }
 
 // A Tool is one call that a Server offers.
@@ -31,15 +33,22 @@ type Tool struct {
 	Params                   []Param
 	// Writes says that the tool adds something. None changes or removes anything.
 	Writes bool
-	// Call's error goes to the agent as a tool error.
-	Call func(context.Context, Args) (Result, error)
+	Call   Call
 }
+
+// A Call does a tool's work. Its error goes to the agent as a tool error.
+type Call func(context.Context, Args) (Result, error)
 
 // A Result is a JSON object.
 type Result []byte
 
-// Reply returns v as a Result.
-func Reply[T any](v T) (Result, error) { return jsonl.Marshal(v) }
+// Reply returns v as a Result, unless there is an error.
+func Reply[T any](v T, err error) (Result, error) {
+	if err != nil {
+		return nil, err
+	}
+	return jsonl.Marshal(v)
+}
 
 // Serve answers requests until ctx ends, or until in has ended and each request
 // has its answer. name and version are the program's.

@@ -23,7 +23,7 @@ var echo = mcpserver.Server{Tools: []mcpserver.Tool{
 		},
 		Call: func(_ context.Context, args mcpserver.Args) (mcpserver.Result, error) {
 			time.Sleep(20 * time.Millisecond) // so that the input ends first
-			return mcpserver.Reply(args)
+			return mcpserver.Reply(args, nil)
 		},
 	},
 	{Name: "big", Call: func(context.Context, mcpserver.Args) (mcpserver.Result, error) {

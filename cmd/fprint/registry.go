@@ -1,0 +1,104 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"seedpipe/pkg/cli"
+	"seedpipe/pkg/fingerprint"
+	"seedpipe/pkg/mcpserver/metatools"
+	"seedpipe/pkg/probe"
+	"seedpipe/pkg/registry"
+	"seedpipe/pkg/stream"
+)
+
+type registryFlags struct {
+	Registry *string `placeholder:"FILE" help:"Probe the sources that FILE lists; the arguments then choose objects (default, without arguments: $SEEDPIPE_REGISTRY or $REI_META_MCP_REGISTRY)."`
+	MCP      bool    `name:"mcp" help:"Check the registry's objects for an agent, as an MCP server on standard input and output."`
+}
+
+// registryPath returns "" if the arguments are sources.
+func (c *command) registryPath() (string, error) {
+	var path string
+	if c.Registry != nil {
+		path = *c.Registry
+	} else if len(c.Sources) == 0 {
+		path = cmp.Or(os.Getenv("SEEDPIPE_REGISTRY"), os.Getenv("REI_META_MCP_REGISTRY"))
+	}
+	switch {
+	case path == "" && c.Registry != nil:
+		return "", errors.New("--registry is empty; is a shell variable unset?")
+	case c.MCP && (path == "" || path == stream.Std):
+		return "", errors.New("--mcp serves a registry file; try: fprint --registry sources.yaml --mcp")
+	case path == "" && len(c.Sources) == 0:
+		return "", errors.New("no source is given; try: fprint a.jsonl b.db | coherent (see fprint --help)")
+	}
+	return path, cmp.Or(
+		cli.Given{"--kind": c.Kind != ""}.OnlyWith("sources on the command line", path == ""),
+		cli.Given{"--detail": c.Detail, "--no-sketch": c.NoSketch, "--shard": c.Shard != fingerprint.Shard{}, "-o": c.Output != ""}.
+			OnlyWith("fingerprint lines, which --mcp does not print", !c.MCP),
+	)
+}
+
+func (c *command) runRegistry(ctx context.Context, env *cli.Env, path string) error {
+	options, err1 := c.Options(env)
+	flagged, err2 := c.flagged()
+	if err := cmp.Or(err1, err2); err != nil {
+		return err
+	}
+	options.AsIngested = c.AsIngested
+	load := func(ctx context.Context) (*registry.Registry, error) {
+		r, err := registry.Load(ctx, path, options)
+		if err != nil {
+			return nil, err
+		}
+		for i := range r.Objects {
+			overrule(&r.Objects[i].Object, flagged, c.Loose != nil)
+		}
+		return r.Select(c.Sources...)
+	}
+	if c.MCP {
+		if path, err1 = filepath.Abs(path); err1 != nil { // Its user cannot tell where a server was started.
+			return err1
+		}
+		return metatools.Server(load).Run(ctx, env)
+	}
+	if path == stream.Std {
+		if err := env.NeedPipe("fprint --registry - < sources.yaml"); err != nil {
+			return err
+		}
+	}
+	r, err := load(ctx)
+	if err != nil {
+		return err
+	}
+	return c.print(ctx, env, r.Probed(), r.Sort, path)
+}
+
+// overrule applies the rule flags to an object of the registry, so that a HINT
+// can be tried without an edit.
+func overrule(o *probe.Object, flagged fingerprint.Rules, looseGiven bool) {
+	rules := &o.Rules
+	if len(flagged.Key) > 0 {
+		rules.Key = flagged.Key
+	}
+	if len(flagged.Fields) > 0 {
+		rules.Fields = flagged.Fields
+	}
+	if looseGiven {
+		rules.Loose, o.LooseGiven = flagged.Loose, true
+	}
+	rules.Ignore = slices.Concat(rules.Ignore, flagged.Ignore)
+	maps.Copy(rules.Types, flagged.Types)
+	rules.NFC, rules.Exact, rules.Profile = rules.NFC || flagged.NFC, rules.Exact || flagged.Exact, cmp.Or(flagged.Profile, rules.Profile)
+	for i, s := range o.Sources {
+		o.Sources[i].Rename = map[string]string{}
+		maps.Copy(o.Sources[i].Rename, s.Rename)
+		maps.Copy(o.Sources[i].Rename, flagged.Rename)
+	}
+}

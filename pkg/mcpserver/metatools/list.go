@@ -1,0 +1,86 @@
+package metatools
+
+import (
+	"context"
+
+	"github.com/go-json-experiment/json"
+
+	"seedpipe/pkg/fingerprint"
+	"seedpipe/pkg/mcpserver"
+	"seedpipe/pkg/probe"
+	"seedpipe/pkg/registry"
+)
+
+type listedObject struct {
+	Name        string         `json:"name"`
+	Description string         `json:"description"`
+	Key         key            `json:"identity_key"`
+	Sources     []listedSource `json:"sources"`
+}
+
+// A listedSource has null for what is not known.
+type listedSource struct {
+	Name        string  `json:"name"`
+	Kind        string  `json:"kind"`
+	Reachable   bool    `json:"reachable"`
+	Count       *int64  `json:"record_count"`
+	LatestID    *string `json:"latest_id"`
+	GitHead     *string `json:"git_head"`
+	GitHeadDate *string `json:"git_head_date"`
+	GitError    string  `json:"git_error,omitzero"`
+	Error       *string `json:"error"`
+}
+
+// A key is written as the registry has it: one name, or a list of several.
+type key []string
+
+func (k key) MarshalJSON() ([]byte, error) {
+	switch len(k) {
+	case 0:
+		return json.Marshal("id")
+	case 1:
+		return json.Marshal(k[0])
+	}
+	return json.Marshal([]string(k))
+}
+
+func list(ctx context.Context, r *registry.Registry, args mcpserver.Args) (_ mcpserver.Result, err error) {
+	if name, given := args.String["object_name"]; given {
+		if r, err = r.Select(name); err != nil {
+			return nil, err
+		}
+	}
+	lines, err := probe.Run(ctx, r.Probed(), probe.Options{NoSketch: true})
+	if err != nil {
+		return nil, err
+	}
+	var objects []listedObject
+	for _, o := range r.Objects {
+		listed := listedObject{Name: o.Name, Description: o.Description, Key: o.Rules.Key}
+		for _, line := range lines[:len(o.Sources)] {
+			if listed.Sources = append(listed.Sources, listSource(line)); len(listed.Key) == 0 && line.IsFull() {
+				listed.Key = line.Rules.Key
+			}
+		}
+		objects, lines = append(objects, listed), lines[len(o.Sources):]
+	}
+	return mcpserver.Reply(map[string][]listedObject{"objects": objects}, nil)
+}
+
+func listSource(line *fingerprint.Line) listedSource {
+	s := listedSource{
+		Name: line.Name, Kind: line.Kind, Reachable: line.Reachable, Error: line.Error,
+		GitHead: orNull(line.GitHead), GitHeadDate: orNull(line.GitHeadDate), GitError: line.GitError,
+	}
+	if line.Reachable {
+		s.Count, s.LatestID = &line.Fingerprint.Count, orNull(line.Fingerprint.LatestID)
+	}
+	return s
+}
+
+func orNull(s string) *string {
+	if s == "" {
+		return nil
+	}
+	return &s
+}
