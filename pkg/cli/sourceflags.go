@@ -3,6 +3,8 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,7 +21,7 @@ type SourceFlags struct {
 	ExactNames bool        `help:"Keep field names apart that differ only in letter case."`
 	Encoding   string      `placeholder:"NAME" help:"The encoding of files that are not UTF-8, such as shift_jis."`
 	Delimiter  string      `placeholder:"CHAR" help:"The CSV delimiter: one character, or tab (default: found from the header)."`
-	HeaderRow  int         `placeholder:"N" help:"The CSV row that holds the header, from 1 (default: found)."`
+	HeaderRow  int         `placeholder:"N" help:"The line of a CSV file that holds the header, from 1 (default: found)."`
 	MaxRecord  Size        `default:"64MiB" placeholder:"SIZE" help:"Refuse a larger record (default: 64MiB)."`
 	Timeout    Duration    `default:"30s" placeholder:"TIME" help:"How long to wait for a module, a server or a lock (default: 30s)."`
 }
@@ -38,7 +40,7 @@ func (f *SourceFlags) Options(env *Env) (source.Options, error) {
 		return options, fmt.Errorf("--delimiter: %w", err)
 	}
 	if f.HeaderRow < 0 {
-		return options, errors.New("--header-row: rows count from 1")
+		return options, errors.New("--header-row: lines count from 1")
 	}
 	if err := stream.CheckEncoding(f.Encoding); err != nil {
 		return options, fmt.Errorf("--encoding: %w", err)
@@ -63,12 +65,18 @@ func (f *SourceFlags) Spec(env *Env, arg string) (source.Spec, error) {
 // Naming returns what the flags say of field names and the key.
 func (f *SourceFlags) Naming() (record.Naming, error) {
 	rename, err := Pairs("--rename", f.Rename)
-	for old, renamed := range rename {
-		if renamed == "" {
+	naming := record.Naming{Key: Names(f.Key), Rename: rename, Exact: f.ExactNames}
+	byFolded := map[string]string{}
+	for _, old := range slices.Sorted(maps.Keys(rename)) {
+		if rename[old] == "" {
 			return record.Naming{}, fmt.Errorf("--rename: %q needs a new name", old)
 		}
+		if other, ok := byFolded[naming.Fold(old)]; ok && rename[other] != rename[old] {
+			return record.Naming{}, fmt.Errorf("--rename: %q and %q are one field; pass --exact-names to keep them apart", other, old)
+		}
+		byFolded[naming.Fold(old)] = old
 	}
-	return record.Naming{Key: Names(f.Key), Rename: rename, Exact: f.ExactNames}, err
+	return naming, err
 }
 
 // Names tidies a flag's list of field names, as in --key "a, b".

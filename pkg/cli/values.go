@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -29,21 +30,21 @@ func (s *Size) UnmarshalText(value []byte) error {
 // Duration is a flag's positive length of time: 500ms, 1h30m, 2d, or bare seconds.
 type Duration time.Duration
 
+var bareOrDays = regexp.MustCompile(`^([\d.]+)(d?)$`)
+
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (d *Duration) UnmarshalText(value []byte) error {
-	s := string(value)
+	s, scale := string(value), time.Duration(1)
+	if m := bareOrDays.FindStringSubmatch(s); m != nil {
+		if s = m[1] + "s"; m[2] == "d" {
+			s, scale = m[1]+"h", 24
+		}
+	}
 	parsed, err := time.ParseDuration(s)
-	if err != nil {
-		parsed, err = time.ParseDuration(s + "s")
-	}
-	if days, ok := strings.CutSuffix(s, "d"); ok {
-		parsed, err = time.ParseDuration(days + "h")
-		parsed *= 24
-	}
-	if err != nil || parsed <= 0 {
+	if err != nil || parsed <= 0 || parsed > math.MaxInt64/scale {
 		return fmt.Errorf("%q is not a length of time such as 30s, 12h or 2d", value)
 	}
-	*d = Duration(parsed)
+	*d = Duration(parsed * scale)
 	return nil
 }
 

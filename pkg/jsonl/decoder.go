@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -65,6 +66,8 @@ func Explain(err error) (offset int64, explained error) {
 		return offset, errCutOff
 	case !syntax:
 		return 0, err
+	case strings.Contains(e.Err.Error(), "max depth"): // jsontext's own limit, above ours, has no name.
+		return offset, record.ErrTooDeep
 	case errors.Is(err, jsontext.ErrDuplicateName):
 		return offset, fmt.Errorf("the name %s is repeated in one JSON object", text.Quote(e.JSONPointer.LastToken()))
 	}

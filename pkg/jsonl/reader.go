@@ -6,6 +6,8 @@ import (
 	"errors"
 	"io"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"seedpipe/pkg/record"
 	"seedpipe/pkg/stream"
 )
@@ -50,7 +52,9 @@ func (r Reader) spread(ctx context.Context, sinks []record.Sink, connect func(*w
 
 func cut(data []byte, last bool) (size int, lines int64) {
 	if size = len(data); !last {
-		size = lastBoundary(data)
+		if size = lastBoundary(data); size == 0 {
+			size = wholeValues(data)
+		}
 	}
 	return size, countLines(data[:size])
 }
@@ -70,6 +74,23 @@ func lastBoundary(data []byte) int {
 		before := bytes.TrimRight(bytes.TrimSuffix(data[:open], []byte(byteOrderMark)), " \t\r\n")
 		if end = len(before); bytes.HasSuffix(before, []byte("}")) && bytes.ContainsAny(data[end:open], "\r\n") {
 			return open
+		}
+	}
+}
+
+// wholeValues is the slow way to a boundary, for text without the usual line
+// ends. It gives up all of data at a fault, which more input would not mend.
+func wholeValues(data []byte) (size int) {
+	start := skipBlank(data, 0)
+	d := jsontext.NewDecoder(bytes.NewBuffer(data[start:]), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	for {
+		switch _, err := d.ReadValue(); {
+		case err == nil:
+			size = start + int(d.InputOffset())
+		case size > 0 || err == io.EOF || errors.Is(err, io.ErrUnexpectedEOF):
+			return size
+		default:
+			return len(data)
 		}
 	}
 }

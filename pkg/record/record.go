@@ -65,12 +65,14 @@ type Place struct {
 	// File is a path, or another name that is safe to show.
 	File string
 	// Line counts lines from 1, and Row a table's rows or an array's items.
-	// At most one is set.
+	// Both are set where many items share a line.
 	Line, Row int64
 }
 
 func (p Place) String() string {
 	switch {
+	case p.Line > 0 && p.Row > 0:
+		return fmt.Sprintf("%s:%d: row %d", p.File, p.Line, p.Row)
 	case p.Line > 0:
 		return fmt.Sprintf("%s:%d", p.File, p.Line)
 	case p.Row > 0:

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 )
@@ -19,7 +20,9 @@ func Scheme(location string) string {
 func ParseArgument(arg string, options Options) Spec {
 	spec := Spec{Location: arg, Options: options}
 	if name, rest, ok := strings.Cut(arg, "="); ok && name != "" && !strings.ContainsAny(name, `/\:`) {
-		if _, _, found := splitExisting(arg); !found {
+		// A folder may be called year=2026, also at the start of a glob.
+		first, _, _ := strings.Cut(filepath.ToSlash(arg), "/")
+		if _, _, found := splitExisting(first); !found {
 			spec.Name, spec.Location = name, rest
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -25,11 +26,13 @@ func CheckEncoding(name string) error {
 }
 
 func lookup(name string) (enc encoding.Encoding, canonical string, err error) {
-	switch name {
-	case "":
+	switch strings.ToLower(name) {
+	case "", "utf-8-sig": // Python's name for UTF-8 with a byte order mark.
 		name = "utf-8"
 	case "cp932": // The usual name on Windows, which WHATWG lacks.
 		name = "shift_jis"
+	case "latin-1":
+		name = "latin1"
 	}
 	if enc, err = htmlindex.Get(name); err != nil {
 		return nil, "", fmt.Errorf("unknown encoding %q; use a WHATWG name such as shift_jis, windows-1252 or utf-16le", name)
@@ -67,13 +70,14 @@ func decode(r *bufio.Reader, name string) (*bufio.Reader, error) {
 	case name == "utf-8":
 		return r, nil
 	}
-	return buffer(&undecided{in: r, fallback: enc}), nil
+	return buffer(&undecided{in: r, fallback: enc, shifts: name == "iso-2022-jp"}), nil
 }
 
 // undecided passes ASCII on, and chooses the encoding at the first other byte.
 type undecided struct {
 	in       *bufio.Reader
 	fallback encoding.Encoding
+	shifts   bool // the fallback leaves ASCII by an escape character
 	chosen   io.Reader
 }
 
@@ -81,9 +85,9 @@ func (u *undecided) Read(p []byte) (int, error) {
 	if u.chosen != nil {
 		return u.chosen.Read(p)
 	}
-	const escape = 0x1b // It leaves ASCII in ISO-2022-JP.
+	const escape = 0x1b
 	window, _ := u.in.Peek(PeekSize)
-	switch ascii := slices.IndexFunc(window, func(c byte) bool { return c >= utf8.RuneSelf || c == escape }); {
+	switch ascii := slices.IndexFunc(window, func(c byte) bool { return c >= utf8.RuneSelf || c == escape && u.shifts }); {
 	case ascii < 0:
 		return u.in.Read(p)
 	case ascii > 0:

@@ -3,7 +3,6 @@ package all
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -38,11 +37,28 @@ func Detect(spec source.Spec) (source.Kind, error) {
 		if info.Mode().IsRegular() && hasSQLiteHeader(spec.Location) {
 			return source.SQLite, nil
 		}
-		if spec.Kind == source.JSONDir || spec.Kind == source.MarkdownDir {
+		if strings.EqualFold(filepath.Ext(spec.Location), ".md") && (spec.Kind == "" || spec.Kind == source.MarkdownDir) {
+			return "", fmt.Errorf("%s: notes are read by the folder; name %s instead", spec.Location, filepath.Dir(spec.Location))
+		}
+		if yields(spec.Kind, spec.Location) {
 			spec.Kind = ""
 		}
 	}
 	return cmp.Or(spec.Kind, kindByName(spec.Location)), nil
+}
+
+// yields reports whether an existing file is plainly not of the kind asked for.
+// Among JSON lines, JSON and CSV, package file decides.
+func yields(kind source.Kind, path string) bool {
+	switch kind {
+	case source.JSONL, source.JSON, source.CSV:
+		return kindByName(path) == source.TypeScript && !strings.EqualFold(filepath.Ext(path), ".js")
+	case source.SQLite:
+		return file.KindOf(path) != "" || kindByName(path) == source.TypeScript
+	case source.TypeScript:
+		return file.KindOf(path) != ""
+	}
+	return true
 }
 
 // isPath reports whether a source of this kind, or of none yet, may be a path.
@@ -56,7 +72,7 @@ func isPath(kind source.Kind) bool {
 
 func kindByName(path string) source.Kind {
 	switch strings.ToLower(filepath.Ext(path)) {
-	case ".ts", ".mts", ".cts", ".js", ".mjs", ".cjs":
+	case ".ts", ".mts", ".cts", ".tsx", ".js", ".mjs", ".cjs":
 		return source.TypeScript
 	case ".db", ".sqlite", ".sqlite3":
 		return source.SQLite
@@ -72,7 +88,7 @@ func hasSQLiteHeader(path string) bool {
 	}
 	defer f.Close()
 	start := make([]byte, len(header))
-	_, err = io.ReadFull(f, start)
+	_, err = f.ReadAt(start, 0) // On macOS, /dev/stdin shares its offset with the next reader.
 	return err == nil && string(start) == header
 }
 

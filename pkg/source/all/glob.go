@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -37,11 +39,43 @@ func match(pattern string) ([]string, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", pattern, err)
 	}
+	if filepath.Base(pattern) == "**" { // The folders' files are matched too, and would count twice.
+		paths = slices.DeleteFunc(paths, func(path string) bool {
+			info, err := os.Stat(path)
+			return err == nil && info.IsDir()
+		})
+	}
+	if path := missing(pattern); path != "" {
+		return nil, fmt.Errorf("%s: %s does not exist", pattern, path)
+	}
 	if len(paths) == 0 {
 		return nil, fmt.Errorf("%s: no file matches", pattern)
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths), nil
+}
+
+var choice = regexp.MustCompile(`\{([^{}]*)\}`)
+
+// missing returns a file that the pattern spells out, as {a,b}.csv does, and
+// that is not there. A match alone would pass over it.
+func missing(pattern string) string {
+	if strings.ContainsAny(filepath.ToSlash(pattern), `*?[\`) {
+		return ""
+	}
+	at := choice.FindStringSubmatchIndex(pattern)
+	if at == nil {
+		if _, err := os.Lstat(pattern); err != nil {
+			return pattern
+		}
+		return ""
+	}
+	for word := range strings.SplitSeq(pattern[at[2]:at[3]], ",") {
+		if path := missing(pattern[:at[0]] + word + pattern[at[1]:]); path != "" {
+			return path
+		}
+	}
+	return ""
 }
 
 // A glob is one source made of several files, of which one is open at a time.

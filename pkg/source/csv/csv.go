@@ -2,6 +2,7 @@
 package csv
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -84,6 +85,9 @@ func names(columns []column) ([]string, error) {
 	var named []string
 	seen := map[string]int{}
 	for i, c := range columns {
+		if bytes.ContainsFunc(c.name, func(r rune) bool { return r < ' ' && r != '\t' && r != '\n' && r != '\r' }) {
+			return nil, errors.New("the header holds control characters; the file is damaged or is not CSV, or it needs --encoding or --delimiter")
+		}
 		if first, ok := seen[string(c.name)]; ok {
 			return nil, fmt.Errorf("columns %d and %d are both called %s; rename one, or name the header's line with --header-row",
 				first+1, i+1, text.Quote(string(c.name)))

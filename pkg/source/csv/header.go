@@ -39,7 +39,7 @@ type row struct {
 // says that nothing follows it. delimiters are the candidates, the likeliest
 // first, and headerLine is 0 or the user's choice.
 func guess(sample []byte, whole bool, delimiters []byte, headerLine int64) layout {
-	d, start, line := dialect{bareCR: endsLinesInCR(sample)}, 0, int64(1)
+	d, start, line := dialect{bareCR: endsLinesInCR(sample, delimiters)}, 0, int64(1)
 	if sep, end := sepLine(sample, d); end > 0 {
 		if start, line = end, 2; len(delimiters) > 1 {
 			delimiters = []byte{sep}
@@ -52,7 +52,7 @@ func guess(sample []byte, whole bool, delimiters []byte, headerLine int64) layou
 		if !whole {
 			end = start + d.wholeRows(sample[start:])
 		}
-		l := read(&rows{dialect: d, data: sample[start:end], line: line}, end, headerLine)
+		l := read(&rows{dialect: d, data: sample[start:end], line: line}, end, whole, headerLine)
 		if i == 0 || slices.Compare(l.score(), best.score()) > 0 {
 			best = l
 		}
@@ -72,12 +72,23 @@ func (l layout) score() []int {
 	if l.header.keyed {
 		keyed = 1
 	}
-	return []int{1, keyed, min(len(l.header.names), 2), l.fit, l.header.filled}
+	if len(l.header.names) == 1 { // The header shows no delimiter, so the likeliest stands.
+		return []int{1, keyed}
+	}
+	return []int{1, keyed, l.fit, l.header.filled}
 }
 
-func endsLinesInCR(sample []byte) bool {
-	i := bytes.IndexAny(sample, "\r\n")
-	return i >= 0 && !bytes.HasPrefix(bytes.TrimLeft(sample[i:], "\r"), []byte("\n"))
+// endsLinesInCR looks at the first line end outside a quoted cell.
+func endsLinesInCR(sample, delimiters []byte) bool {
+	for i := 0; i < len(sample); i++ {
+		switch c := sample[i]; {
+		case c == '\r' || c == '\n':
+			return !bytes.HasPrefix(bytes.TrimLeft(sample[i:], "\r"), []byte("\n"))
+		case c == '"' && (i == 0 || slices.Contains(delimiters, sample[i-1])):
+			i = max(i, closingQuote(sample, i+1))
+		}
+	}
+	return false
 }
 
 // sepLine reads Excel's first line "sep=;", and returns the offset after it or 0.
@@ -93,8 +104,8 @@ func sepLine(sample []byte, d dialect) (sep byte, end int) {
 	return first[4], min(end+1, len(sample))
 }
 
-// read lays out the rows of r, which end at the offset end.
-func read(r *rows, end int, headerLine int64) layout {
+// read lays out the rows of r, which end at the offset end, and with the file if whole.
+func read(r *rows, end int, whole bool, headerLine int64) layout {
 	l := layout{dialect: r.dialect}
 	var top []*row
 	for len(r.data) > 0 && len(top) < sampleRows {
@@ -118,7 +129,7 @@ func read(r *rows, end int, headerLine int64) layout {
 		return l
 	}
 	if headerLine == 0 {
-		l.skipped = findHeader(top)
+		l.skipped = findHeader(top, whole && len(r.data) == 0)
 		top = top[l.skipped:]
 	}
 	l.header, l.fit = top[0], fit(top[0], top[1:])
@@ -153,7 +164,7 @@ func newRow(cells [][]byte) *row {
 
 // findHeader returns the index of the first row that has two cells filled and is
 // as wide as those below it. A row that names the key settles a doubt.
-func findHeader(top []*row) int {
+func findHeader(top []*row, whole bool) int {
 	for i, t := range top {
 		below := top[i+1:]
 		switch {
@@ -168,10 +179,10 @@ func findHeader(top []*row) int {
 		if t.width < usualWidth(below) && slices.ContainsFunc(below[:min(len(below), 5)], func(b *row) bool { return b.keyed && b.width > t.width }) {
 			continue
 		}
-		if len(below) > 0 || i == 0 || top[i-1].filled < 2 {
+		if len(below) > 0 || !whole {
 			return i
 		}
-		return i - 1 // Rather a row that is too wide than a table without rows.
+		return max(i-1, 0) // Rather a row that is too wide than a table without rows.
 	}
 	return 0
 }

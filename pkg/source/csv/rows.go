@@ -3,7 +3,13 @@ package csv
 import (
 	"bytes"
 	"errors"
+
+	"seedpipe/pkg/record"
 )
+
+// maxCells is the width of a spreadsheet. Cells past it must be empty and are not
+// kept, so that a row of nothing but commas takes no more memory than its text.
+const maxCells = 16384
 
 var (
 	errOpenQuote  = errors.New("a quoted cell is never closed; the file is cut off, or a quote is missing")
@@ -54,7 +60,12 @@ func (r *rows) next() error {
 		} else {
 			cell, i = bytes.TrimRight(data[i:end], "\r"), end
 		}
-		if r.cells = append(r.cells, cell); i == end {
+		if len(r.cells) < maxCells {
+			r.cells = append(r.cells, cell)
+		} else if len(cell) > 0 {
+			return record.ErrTooManyNames
+		}
+		if i == end {
 			break
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -80,10 +81,32 @@ func New(in *stream.Reader, hint source.Kind, spec source.Spec) (src *source.Sou
 	return src, err
 }
 
+// foreign are the formats that users may take for one of ours. As CSV, some of
+// them would pass for a header above no rows.
+var foreign = []struct{ magic, advice string }{
+	{"PK\x03\x04", "a zip archive or an Excel workbook; unpack it, or save it as CSV"},
+	{"\xd0\xcf\x11\xe0", "an Excel workbook; save it as CSV"},
+	{"PAR1\x15", "a Parquet file; export it as JSON lines"},
+	{"\xfd7zXZ\x00", "compressed with xz; pipe it through xzcat"},
+	{"SQLite format 3\x00", "a SQLite database, which can be read only from a plain, uncompressed file"},
+	{"version https://git-lfs", "a Git LFS pointer, not the data; run git lfs pull"},
+	{"<!DOCTYPE html", "a web page, not data"},
+	{"<!doctype html", "a web page, not data"},
+	{"<html", "a web page, not data"},
+}
+
+// jsonStart matches JSON records, and no header of a CSV file.
+var jsonStart = regexp.MustCompile(`^(\[\s*)?\{\s*"[^"]*"\s*:`)
+
 func choose(in *stream.Reader, hint source.Kind, spec source.Spec) (source.Kind, error) {
 	head, err := in.Peek(stream.PeekSize)
 	if err != nil && err != io.EOF && len(head) == 0 {
 		return "", fmt.Errorf("%s: %w", in.Name, err)
+	}
+	for _, format := range foreign {
+		if bytes.HasPrefix(head, []byte(format.magic)) {
+			return "", fmt.Errorf("%s: this is %s", in.Name, format.advice)
+		}
 	}
 	head = bytes.TrimLeft(head, " \t\r\n")
 	isArray, isObject := bytes.HasPrefix(head, []byte("[")), bytes.HasPrefix(head, []byte("{"))
@@ -96,7 +119,7 @@ func choose(in *stream.Reader, hint source.Kind, spec source.Spec) (source.Kind,
 		}
 	}
 	switch {
-	case hint == source.CSV:
+	case hint == source.CSV && !jsonStart.Match(head):
 		return source.CSV, nil
 	case isArray, isObject && spec.Part != "", hint == source.JSON && !startsWithTwoObjects(head):
 		return source.JSON, nil
@@ -119,8 +142,11 @@ func startsWithTwoObjects(head []byte) bool {
 // an error message too, would pass for a header above no rows.
 func startsWithIDColumn(head []byte) bool {
 	first, _, _ := bytes.Cut(head, []byte("\n"))
-	for cell := range bytes.FieldsFuncSeq(first, func(r rune) bool { return strings.ContainsRune(",;\t|", r) }) {
-		if bytes.EqualFold(bytes.Trim(cell, "\"\r"), []byte("id")) {
+	if bytes.HasPrefix(first, []byte("sep=")) { // Excel's
+		return true
+	}
+	for cell := range bytes.FieldsFuncSeq(first, func(r rune) bool { return strings.ContainsRune(",;\t|\r", r) }) {
+		if bytes.EqualFold(bytes.TrimPrefix(bytes.Trim(cell, "\" "), []byte("_")), []byte("id")) {
 			return true
 		}
 	}

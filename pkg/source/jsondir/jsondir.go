@@ -12,8 +12,9 @@ import (
 	"seedpipe/pkg/record"
 	"seedpipe/pkg/safefile"
 	"seedpipe/pkg/source"
+	"seedpipe/pkg/source/file"
 	"seedpipe/pkg/source/folder"
-	"seedpipe/pkg/stream"
+	"seedpipe/pkg/text"
 )
 
 // Open lists the folder's *.json files.
@@ -21,27 +22,40 @@ func Open(_ context.Context, spec source.Spec) (*source.Source, error) {
 	if err := spec.NoPart(); err != nil {
 		return nil, err
 	}
-	names, err := Files(spec.Location)
+	names, others, err := list(spec.Location)
 	if err != nil {
 		return nil, err
 	}
-	return &source.Source{Reader: folder.Reader(spec, names, newParse)}, nil
+	src := &source.Source{Reader: folder.Reader(spec, names, newParse)}
+	if len(others) > 0 {
+		src.Notes = []string{fmt.Sprintf("%s: read the .json files, and skipped %s; a quoted glob reads those", spec.Location, text.List(others))}
+	}
+	return src, nil
 }
 
 // Files returns the names that *.json matches in dir. As in a shell, that leaves
 // out hidden files, such as the ._ files of macOS.
 func Files(dir string) ([]string, error) {
+	names, _, err := list(dir)
+	return names, err
+}
+
+// list is Files, with the other files that look like records.
+func list(dir string) (names, others []string, err error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", dir, safefile.Cause(err))
+		return nil, nil, fmt.Errorf("%s: %w", dir, safefile.Cause(err))
 	}
-	var names []string
 	for _, entry := range entries {
-		if name := entry.Name(); !entry.IsDir() && name[0] != '.' && stream.Ext(name) == ".json" {
+		switch name := entry.Name(); {
+		case entry.IsDir() || name[0] == '.':
+		case file.KindOf(name) == source.JSON:
 			names = append(names, name)
+		case file.KindOf(name) != "":
+			others = append(others, name)
 		}
 	}
-	return names, nil
+	return names, others, nil
 }
 
 func newParse() folder.Parse {

@@ -3,6 +3,7 @@ package jsondoc
 import (
 	"bytes"
 	"io"
+	"math/bits"
 
 	"seedpipe/pkg/record"
 )
@@ -13,11 +14,14 @@ type input struct {
 	r       io.Reader
 	maxSize int64
 
-	offset   int64   // of the next byte to read
-	passed   int64   // the offset last given to lineAt
-	line     int64   // at passed
-	lineEnds []int64 // the offsets of those from passed on
+	offset int64 // of the next byte to read
+	passed int64 // the offset last given to lineAt
+	line   int64 // at passed
+	// lineEnds has a bit for each byte, from the multiple of 64 at or before passed.
+	lineEnds []uint64
 	sawLF    bool
+	// err is what ended the input, before the decoder wraps it in words of its own.
+	err error
 }
 
 // readSize bounds how far the decoder reads ahead.
@@ -25,9 +29,17 @@ const readSize = 64 << 10
 
 func (in *input) Read(p []byte) (int, error) {
 	if in.offset-in.passed > in.maxSize+readSize {
-		return 0, record.TooLarge(in.maxSize)
+		in.err = record.TooLarge(in.maxSize)
+		return 0, in.err
 	}
 	n, err := in.r.Read(p[:min(len(p), readSize)])
+	if err != nil && err != io.EOF {
+		in.err = err
+	}
+	first := int(in.offset - in.passed&^63)
+	for len(in.lineEnds)*64 < first+n {
+		in.lineEnds = append(in.lineEnds, 0)
+	}
 	end := byte('\r')
 	if in.sawLF = in.sawLF || bytes.IndexByte(p[:n], '\n') >= 0; in.sawLF {
 		end = '\n'
@@ -38,7 +50,7 @@ func (in *input) Read(p []byte) (int, error) {
 			break
 		}
 		i += next
-		in.lineEnds = append(in.lineEnds, in.offset+int64(i))
+		in.lineEnds[(first+i)/64] |= 1 << ((first + i) % 64)
 	}
 	in.offset += int64(n)
 	return n, err
@@ -46,9 +58,12 @@ func (in *input) Read(p []byte) (int, error) {
 
 // lineAt returns the line of an offset, and forgets what lies before it.
 func (in *input) lineAt(offset int64) int64 {
-	for len(in.lineEnds) > 0 && in.lineEnds[0] < offset {
-		in.line, in.lineEnds = in.line+1, in.lineEnds[1:]
+	for offset = min(offset, in.offset); in.passed < offset; {
+		step := min(offset-in.passed, 64-in.passed%64)
+		in.line += int64(bits.OnesCount64(in.lineEnds[0] >> (in.passed % 64) << (64 - step)))
+		if in.passed += step; in.passed%64 == 0 {
+			in.lineEnds = in.lineEnds[1:]
+		}
 	}
-	in.passed = max(in.passed, offset)
 	return in.line
 }

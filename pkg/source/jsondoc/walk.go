@@ -31,6 +31,8 @@ type walker struct {
 	yield func(item) bool
 	// arrays are the members that could hold the records, when no part is given.
 	arrays []string
+	// nested says that a member that was passed over holds an array or an object.
+	nested bool
 	err    error
 }
 
@@ -47,6 +49,9 @@ func (w *walker) items(part string) iter.Seq[item] {
 	return func(yield func(item) bool) {
 		w.yield = yield
 		if err := w.document(part); err != nil && !errors.Is(err, errStopped) {
+			if w.in.err != nil && errors.Is(err, w.in.err) {
+				err = w.in.err
+			}
 			offset, err := jsonl.Explain(err)
 			w.err = w.at(max(offset, w.json.InputOffset())).Wrap(err)
 		}
@@ -116,7 +121,7 @@ func (w *walker) follow(path string) error {
 }
 
 // onlyArray reads the one array of objects under the top-level object or,
-// failing that, accepts one empty array.
+// failing that, accepts one empty array, if the records can be nowhere else.
 func (w *walker) onlyArray() error {
 	var empty []string
 	names, err := w.members(func(name string) error {
@@ -145,12 +150,14 @@ func (w *walker) onlyArray() error {
 		return err
 	case len(candidates) > 1:
 		return fmt.Errorf("several arrays could hold the records: %s; choose one, as in %s#%s", text.List(candidates), w.name, candidates[0])
-	case len(candidates) == 0 || len(w.arrays) == 0 && slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, "id") }):
-		return fmt.Errorf("no array of objects is among the members %s; name a deeper one, as in %s#data.items, "+
+	case len(candidates) == 0 || len(w.arrays) == 0 && (w.nested || slices.ContainsFunc(names, isKey)):
+		return fmt.Errorf("no array of objects is among the members %s; name the array, as in %s#data.items, "+
 			"or pass --kind jsonl if this object is a record", text.List(names), w.name)
 	}
 	return nil
 }
+
+func isKey(name string) bool { return strings.EqualFold(strings.TrimPrefix(name, "_"), "id") }
 
 // members calls each before every value of the next object or array, which each
 // must consume. It returns the first names.
@@ -184,7 +191,7 @@ func (w *walker) members(each func(name string) error) (names []string, err erro
 
 // elements yields the rest of the open array.
 func (w *walker) elements() error {
-	for w.json.PeekKind() != ']' {
+	for row, lastLine := int64(1), int64(0); w.json.PeekKind() != ']'; row++ {
 		value, err := w.json.ReadValue()
 		if err != nil {
 			return err
@@ -194,7 +201,10 @@ func (w *walker) elements() error {
 		if int64(len(value)) > w.in.maxSize {
 			return record.TooLarge(w.in.maxSize)
 		}
-		if w.in.lineAt(end); !w.yield(item{value, place}) {
+		if place.Line == lastLine {
+			place.Row = row
+		}
+		if lastLine = w.in.lineAt(end); !w.yield(item{value, place}) {
 			return errStopped
 		}
 	}
@@ -213,7 +223,7 @@ func (w *walker) skip() error {
 
 func (w *walker) skipTo(depth int) error {
 	for w.in.lineAt(w.json.InputOffset()); w.json.StackDepth() > depth; w.in.lineAt(w.json.InputOffset()) {
-		if w.json.StackDepth() > record.MaxDepth {
+		if w.nested = w.nested || w.json.StackDepth() > 2; w.json.StackDepth() > record.MaxDepth {
 			return record.ErrTooDeep
 		}
 		if _, err := w.json.ReadToken(); err != nil {
