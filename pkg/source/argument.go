@@ -86,7 +86,9 @@ func Redact(location string) string {
 		userInfo = rest
 	}
 	if query := strings.Index(rest, "?"); query >= 0 && strings.Contains(rest[query:max(query, strings.LastIndex(userInfo, "@"))], "=") {
-		userInfo = rest[:query] // That '@' is in a parameter.
+		if _, err := url.Parse(prefix + rest[:query]); err == nil || strings.Contains(rest[:query], "@") {
+			userInfo = rest[:query] // That '@' is in a parameter.
+		}
 	}
 	rest, _, _ = strings.Cut(rest[strings.LastIndex(userInfo, "@")+1:], "?")
 	return prefix + rest

@@ -5,6 +5,7 @@ package file
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -41,21 +42,29 @@ func Open(ctx context.Context, spec source.Spec) (*source.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := in.Peek(1); err == io.EOF && !mayBeEmpty(spec.Location) {
+	if err := checkFilled(in, spec.Location); err != nil {
 		in.Close()
-		return nil, fmt.Errorf("%s: no bytes at all; what should have written them has probably failed", in.Name)
+		return nil, fmt.Errorf("%s: %w", in.Name, err)
 	}
 	return New(in, KindOf(spec.Location), spec)
 }
 
-// mayBeEmpty tells a file of no records from a pipe or an archive that was never filled.
-func mayBeEmpty(path string) bool {
+// checkFilled tells a file of no records from a pipe or an archive that was never filled.
+func checkFilled(in *stream.Reader, path string) error {
+	const magicSize = 4
 	info, err := os.Stat(path)
-	if path == stream.Std || err != nil || !info.Mode().IsRegular() {
-		return false
+	if path != stream.Std && err == nil && info.Mode().IsRegular() {
+		if compressed := !strings.EqualFold(stream.Ext(path), filepath.Ext(path)); !compressed || info.Size() >= magicSize {
+			return nil
+		}
+		if info.Size() > 0 {
+			return errors.New("the archive is cut short")
+		}
 	}
-	compressed := !strings.EqualFold(stream.Ext(path), filepath.Ext(path))
-	return !compressed || info.Size() > 0
+	if _, err := in.Peek(1); err == io.EOF {
+		return errors.New("no bytes at all; what should have written them has probably failed")
+	}
+	return nil
 }
 
 // New reads in, and closes it with the source or on failure. hint is the kind

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"math/bits"
+	"slices"
 
 	"seedpipe/pkg/record"
 )
@@ -17,8 +18,9 @@ type input struct {
 	offset int64 // of the next byte to read
 	passed int64 // the offset last given to lineAt
 	line   int64 // at passed
-	// lineEnds has a bit for each byte, from the multiple of 64 at or before passed.
+	// lineEnds has a bit for each byte, from the offset 64*base on.
 	lineEnds []uint64
+	base     int64
 	sawLF    bool
 	// err is what ended the input, before the decoder wraps it in words of its own.
 	err error
@@ -36,10 +38,9 @@ func (in *input) Read(p []byte) (int, error) {
 	if err != nil && err != io.EOF {
 		in.err = err
 	}
-	first := int(in.offset - in.passed&^63)
-	for len(in.lineEnds)*64 < first+n {
-		in.lineEnds = append(in.lineEnds, 0)
-	}
+	in.lineEnds, in.base = slices.Delete(in.lineEnds, 0, int(in.passed/64-in.base)), in.passed/64
+	first := int(in.offset - 64*in.base)
+	in.lineEnds = append(in.lineEnds, make([]uint64, (first+n+63)/64-len(in.lineEnds))...)
 	end := byte('\r')
 	if in.sawLF = in.sawLF || bytes.IndexByte(p[:n], '\n') >= 0; in.sawLF {
 		end = '\n'
@@ -60,10 +61,8 @@ func (in *input) Read(p []byte) (int, error) {
 func (in *input) lineAt(offset int64) int64 {
 	for offset = min(offset, in.offset); in.passed < offset; {
 		step := min(offset-in.passed, 64-in.passed%64)
-		in.line += int64(bits.OnesCount64(in.lineEnds[0] >> (in.passed % 64) << (64 - step)))
-		if in.passed += step; in.passed%64 == 0 {
-			in.lineEnds = in.lineEnds[1:]
-		}
+		in.line += int64(bits.OnesCount64(in.lineEnds[in.passed/64-in.base] >> (in.passed % 64) << (64 - step)))
+		in.passed += step
 	}
 	return in.line
 }

@@ -33,7 +33,7 @@ func (d *document) Read(ctx context.Context, sinks ...record.Sink) error {
 		b := &batch{sink: sink}
 		return record.Worker{Take: func() error { return b.fill(next) }, Work: b.parse}
 	})
-	if err != nil && len(w.arrays) == 1 {
+	if err != nil && len(w.arrays) > 0 {
 		// The array was our guess. If there is another, that is the fault to report.
 		for _, more := next(); more && ctx.Err() == nil; {
 			_, more = next()

@@ -1,0 +1,143 @@
+package all
+
+import (
+	"bytes"
+	"encoding/csv"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+	"github.com/ncruces/go-sqlite3"
+	"golang.org/x/text/encoding/unicode"
+
+	"seedpipe/pkg/source"
+	"seedpipe/pkg/source/sourcetest"
+)
+
+var open = sourcetest.Opener(Open)
+
+type files = map[string]string
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func joined(rows []sourcetest.Row, separator string) string {
+	objects := make([]string, len(rows))
+	for i, row := range rows {
+		objects[i] = row.JSON()
+	}
+	return strings.Join(objects, separator)
+}
+
+func pretty(json string) string {
+	value := jsontext.Value(json)
+	must(0, value.Indent(jsontext.WithIndent("  ")))
+	return string(value)
+}
+
+func table(rows []sourcetest.Row, delimiter rune, lineEnd string) string {
+	var out strings.Builder
+	line := func(cells []string) {
+		var b strings.Builder
+		w := csv.NewWriter(&b)
+		w.Comma = delimiter
+		must(0, w.WriteAll([][]string{cells}))
+		out.WriteString(strings.TrimSuffix(b.String(), "\n") + lineEnd)
+	}
+	line([]string{"id", "big", "half", "flag", "tags", "note", "body"})
+	for _, row := range rows {
+		line(row.Cells())
+	}
+	return out.String()
+}
+
+func gzipped(s string) string {
+	var b bytes.Buffer
+	w := gzip.NewWriter(&b)
+	must(io.WriteString(w, s))
+	must(0, w.Close())
+	return b.String()
+}
+
+func zstded(s string) string { return string(must(zstd.NewWriter(nil)).EncodeAll([]byte(s), nil)) }
+
+func utf16(s string) string {
+	return must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(s))
+}
+
+func TestEveryFileKindConforms(t *testing.T) {
+	rows := sourcetest.Rows()
+	lines, array := joined(rows, "\n")+"\n", "["+joined(rows, ",")+"]"
+	tree := files{
+		"a.jsonl":          lines,
+		"untidy.NDJSON":    "\ufeff\r\n" + joined(rows, "\r\n \r\n"),
+		"cr.jsonl":         joined(rows, "\r"),
+		"one-line.jsonl":   joined(rows, " "),
+		"cat.jsonl":        "\ufeff" + joined(rows, "\n\ufeff"),
+		"powershell.jsonl": utf16(lines),
+		"mongoexport.json": lines,
+		"array.jsonl":      array,
+		"no-extension":     lines,
+		"members.jsonl.gz": gzipped(lines[:1000]) + gzipped(lines[1000:]),
+		"frames.jsonl.zst": zstded(lines[:1000]) + zstded(lines[1000:]),
+		"a.json":           array,
+		"wrapped.json":     pretty(`{"tags":["x"],"errors":[],"rows":` + array + `,"meta":{"n":[{}]}}`),
+		"a.csv":            table(rows, ',', "\n"),
+		"excel.CSV":        "\ufeffsep=;\r\n" + table(rows, ';', "\r\n") + ";;;;;;\r\n",
+		"mac.csv":          table(rows, '|', "\r"),
+		"title.csv.gz":     gzipped("Export,,\n\n" + table(rows, ',', "\n")),
+		"unicode.txt":      utf16(table(rows, '\t', "\r\n")),
+		"a.tsv":            table(rows, '\t', "\n"),
+		"a.ts":             "export default " + strings.NewReplacer(`,"half"`, `n,"half"`).Replace(array),
+	}
+	args := []string{"deep.json#data.0.rows", "parts/*", "parts/**", "parts/{1.jsonl.zst,2.csv}", "k=v/*.jsonl", "folder", "notes", "table.bin"}
+	for name := range tree {
+		args = append(args, name)
+	}
+	args = append(args, "jq.jsonl")
+	tree["deep.json"] = `{"data":[{"rows":` + array + `}]}`
+	tree["parts/1.jsonl.zst"], tree["parts/2.csv"], tree["parts/.hidden"] = zstded(joined(rows[:50], "\n")), table(rows[50:], ',', "\n"), "x"
+	tree["k=v/a.jsonl"] = lines
+	for _, row := range rows {
+		tree["jq.jsonl"] += pretty(row.JSON()) + "\n"
+		tree["folder/"+row.ID+".json"] = pretty(row.JSON())
+		tree["notes/"+row.ID+".md"] = fmt.Sprintf("---\nid: %s\nbig: %d\nhalf: %v\nflag: %t\ntags: %s\nnote: %s\n---\n%s",
+			row.ID, row.Big, row.Half, row.Flag, row.Tags, row.Note, row.Body)
+	}
+	sourcetest.Files(t, tree)
+	db := must(sqlite3.Open("table.bin"))
+	must(0, db.Exec("CREATE TABLE t AS SELECT value->>'id' AS id, value->>'big' AS big, value->>'half' AS half, value->>'flag' AS flag, "+
+		"value->>'tags' AS tags, value->>'note' AS note, value->>'body' AS body FROM json_each("+sqlite3.Quote(array)+")"))
+	must(0, db.Close())
+
+	for _, arg := range args {
+		t.Run(arg, func(t *testing.T) { open.Conform(t, sourcetest.Spec(arg)) })
+	}
+}
+
+func TestHTTPConforms(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, joined(sourcetest.Rows(), "\n"))
+	}))
+	defer server.Close()
+	open.Conform(t, sourcetest.Spec(server.URL))
+}
+
+func TestCommandConforms(t *testing.T) {
+	if _, err := exec.LookPath("cat"); err != nil {
+		t.Skip(err)
+	}
+	sourcetest.Files(t, files{"a.jsonl": joined(sourcetest.Rows(), "\n")})
+	open.Conform(t, source.Spec{Name: "cat", Kind: source.Command, Options: source.DefaultOptions(), Live: source.Live{Command: "cat", Args: []string{"a.jsonl"}}})
+}
