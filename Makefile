@@ -1,0 +1,62 @@
+TOOLS     := seeddump seedingest fprint coherent blockgen blockput
+PREFIX    ?= /usr/local
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+VERSION   ?= $(shell git describe --tags --long --always --dirty 2>/dev/null || echo devel)
+FUZZTIME  ?= 1m
+
+# Run from the module cache, so that its dependencies stay out of go.mod.
+GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+
+export CGO_ENABLED := 0
+BUILD := go build -trimpath -ldflags '-s -w -X seedpipe/pkg/cli.version=$(VERSION)'
+
+.PHONY: build demo test race lint fuzz bench install uninstall dist clean
+
+build:
+	$(BUILD) -o bin/ ./cmd/...
+
+demo: build
+	@PATH="$(CURDIR)/bin:$$PATH" sh testdata/demo/demo.sh
+
+# -count=1, because go cannot see that the end-to-end tests depend on cmd/.
+test:
+	go test -count=1 ./...
+
+race:
+	CGO_ENABLED=1 go test -count=1 -race -timeout 40m ./...
+
+lint:
+	go vet ./...
+	$(GOLANGCI_LINT) run
+
+fuzz:
+	@grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z0-9]*' pkg | while IFS=': ' read -r file _ name; do \
+		echo "$$file: $$name"; \
+		go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) || exit; \
+	done
+
+bench: build
+	go run ./pkg/bench -bin bin $(BENCHFLAGS)
+
+install: build
+	install -d "$(DESTDIR)$(PREFIX)/bin" "$(DESTDIR)$(PREFIX)/share/seedpipe/skills/seedpipe"
+	install -m 755 $(TOOLS:%=bin/%) "$(DESTDIR)$(PREFIX)/bin"
+	install -m 644 skills/seedpipe/SKILL.md "$(DESTDIR)$(PREFIX)/share/seedpipe/skills/seedpipe"
+
+uninstall:
+	rm -f $(TOOLS:%="$(DESTDIR)$(PREFIX)/bin/%")
+	rm -rf "$(DESTDIR)$(PREFIX)/share/seedpipe"
+
+dist:
+	rm -rf dist
+	@set -e; for platform in $(PLATFORMS); do \
+		os=$${platform%/*} arch=$${platform#*/}; name=seedpipe-$(VERSION)-$$os-$$arch; echo "$$name"; \
+		GOOS=$$os GOARCH=$$arch $(BUILD) -o "dist/$$name/" ./cmd/...; \
+		cp -R README.md docs skills "dist/$$name"; \
+		if [ "$$os" = windows ]; then (cd dist && zip -qr "$$name.zip" "$$name"); else tar -C dist -czf "dist/$$name.tar.gz" "$$name"; fi; \
+		rm -r "dist/$$name"; \
+	done
+	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) seedpipe-* > SHA256SUMS
+
+clean:
+	rm -rf bin dist

@@ -1,0 +1,3 @@
+import type { Theory } from "./types";
+
+export const RECENT: Theory[] = [];
