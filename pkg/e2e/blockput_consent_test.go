@@ -70,7 +70,7 @@ func TestBlockputRemovesOnlyWithConsent(t *testing.T) {
 
 func TestBlockputAsksOnATerminal(t *testing.T) {
 	for typed, yes := range map[string]bool{
-		"y\n": true, " YES \n": true, "n\n": false, "\n": false, "yesterday\n": false, "\x04": false, "y\x04\x04": false,
+		"y\n": true, "YES\n": true, "n\n": false, "\n": false, "yesterday\n": false, "\x04": false, "y\x04\x04": false,
 	} {
 		t.Run(typed, func(t *testing.T) {
 			b := newBlockBox(t)

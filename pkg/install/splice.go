@@ -98,25 +98,26 @@ func versionOf(n *int) string {
 
 // Render is Summary, followed by all that a person needs to decide: the diff, the exact block and the warnings.
 func (s Splice) Render(style text.Style) string {
-	out := s.Summary(style) + renderDiff(s.Diff, style)
+	var b strings.Builder
+	b.WriteString(s.Summary(style) + renderDiff(s.Diff, style))
 	undecided := s.Diff != "" && !s.Written
 	if s.Action == replace && undecided { // Its diff shows only a part of the block.
-		out += style.Bold("The block will read:") + "\n"
+		fmt.Fprintln(&b, style.Bold("The block will read:"))
 	}
 	if s.Action == replace && undecided || s.Action == manual {
 		for line := range strings.Lines(s.Text) {
-			out += visible(line) + "\n"
+			fmt.Fprintln(&b, visible(line))
 		}
 	}
 	for _, warning := range s.Warnings {
-		out += style.Yellow("warning:") + " " + text.Escape(warning) + "\n"
+		fmt.Fprintln(&b, style.Yellow("warning:"), text.Escape(warning))
 	}
 	if undecided && s.Action != remove {
 		for _, path := range s.Alternatives {
-			out += style.Dim("The other --scope would use "+text.Escape(path)) + "\n"
+			fmt.Fprintln(&b, style.Dim("The other --scope would use "+text.Escape(path)))
 		}
 	}
-	return out
+	return b.String()
 }
 
 func renderDiff(diff string, style text.Style) string {

@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
@@ -19,7 +20,7 @@ type Passage struct {
 func (d *Document) Passages() []Passage { return d.passages(d.root, nil) }
 
 func (d *Document) passages(parent ast.Node, context []string) []Passage {
-	context = context[:len(context):len(context)]
+	context = slices.Clip(context)
 	if parent.Kind() == ast.KindListItem {
 		for child := parent.FirstChild(); child != nil; child = child.NextSibling() {
 			if p, ok := d.passage(child); ok {

@@ -31,7 +31,7 @@ func Resolve(path string) (string, error) {
 
 func resolve(path string, links *int) (string, error) {
 	resolved, err := filepath.EvalSymlinks(path)
-	dir, base := filepath.Split(strings.TrimRight(path, "/"+string(filepath.Separator)))
+	dir, base := filepath.Split(strings.TrimRight(filepath.FromSlash(path), string(filepath.Separator)))
 	if !errors.Is(err, fs.ErrNotExist) || dir == "" {
 		return resolved, err
 	}
