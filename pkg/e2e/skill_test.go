@@ -1,0 +1,134 @@
+package e2e
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/goccy/go-yaml"
+
+	"seedpipe/pkg/markdown"
+)
+
+func readSkill(t *testing.T) (path, content string) {
+	t.Helper()
+	path = filepath.Join(repo, "skills", "seedpipe", "SKILL.md")
+	data, err := os.ReadFile(path)
+	must(t, err)
+	return path, string(data)
+}
+
+// skillCommands returns the lines of the skill's sh fences.
+func skillCommands(content string) []string {
+	var commands []string
+	all := markdown.Parse(content).Lines
+	for _, line := range all {
+		if f := line.Fence; f != nil && strings.HasSuffix(all[f.Open-1].Text, "```sh") && line.Number != f.Open && line.Number != f.Close {
+			commands = append(commands, strings.TrimSpace(line.Text))
+		}
+	}
+	return commands
+}
+
+// newSkillBox returns a user's machine, on which the store is one record behind its source.
+func newSkillBox(t *testing.T) *blockBox {
+	t.Helper()
+	b := newBlockBox(t)
+	path, _ := readSkill(t)
+	b.env = append(b.env, "SKILL="+path, "CLIENT=codex", "SOURCE="+b.path("my kernel.ts"), "STORE="+b.path("記憶 store.db"))
+	const kernel = `export const SEED_KERNEL = [{id: "T-1", axiom: "STEP 1 龍樹は空を説いた"},
+		{id: "T-2", axiom: "A stale copy hides key words.", tier: "proven"},`
+	b.write("my kernel.ts", kernel+"]")
+	b.sh(`seeddump "$SOURCE" | seedingest "$STORE"`).exits(0)
+	b.write("my kernel.ts", kernel+`{id: "T-3", axiom: "Added later."}]`)
+	return b
+}
+
+func TestSkillCommands(t *testing.T) {
+	b := newSkillBox(t)
+	b.write("home/.codex/AGENTS.md", "Mine.\n")
+	steps := []struct {
+		command string // a part of it
+		status  int
+		prints  string
+	}{
+		{"--search", 0, `"id":"T-1"`},
+		{"--phrase", 0, `"id":"T-2"`},
+		{"--get", 0, `"body":"STEP 1 龍樹は空を説いた"`},
+		{"--history", 0, `"change":"inserted"`},
+		{"--steps", 0, `"step":1,"count":1`},
+		{"--propose", 0, `"proposal":1,"id":"T-9"`},
+		{"--propose", 0, `"proposal":2,"id":"T-1"`},
+		{"--pending", 0, "the user showed the proof"},
+		{"| coherent", 1, `["T-3"]`},
+		{"--detail", 1, `["T-3"]`},
+		{"--dry-run", 0, `"inserted":1,"updated":0`},
+		{"| seedingest", 0, `"inserted":1,"updated":0`},
+		{"--check", 0, ""},
+		{"--list", 0, ""},
+		{"--check", 1, `"action":"append","written":false`},
+		{"--approve", 0, `"action":"append","written":true`},
+		{"--remove", 1, `"action":"remove","written":false`},
+		{"--approve", 0, `"action":"remove","written":true`},
+	}
+	_, content := readSkill(t)
+	commands := skillCommands(content)
+	if len(commands) != len(steps) {
+		t.Fatalf("the skill has %d commands, and this test knows %d", len(commands), len(steps))
+	}
+	for i, step := range steps {
+		t.Log(commands[i])
+		contains(t, commands[i], step.command)
+		r := b.sh(commands[i]).exits(step.status).prints(step.prints)
+		if strings.Contains(r.stdout, `"approval"`) {
+			b.env = append(b.env, "TOKEN="+last[blockSplice](r).Approval)
+		}
+	}
+	equal(t, b.read("home/.codex/AGENTS.md"), "Mine.\n")
+	equal(t, strings.Count(b.sh(`seeddump "$STORE" --pending`).exits(0).stdout, "\n"), 2)
+}
+
+func TestSkillBlockCommands(t *testing.T) {
+	b := newSkillBox(t)
+	block := b.sh(`blockgen "$SKILL" --set STORE="$STORE" --set SOURCE="$SOURCE" --format text`).exits(0).stdout
+	commands := regexp.MustCompile("`(.+?)`").FindAllStringSubmatch(block, -1)
+	if len(commands) != 2 {
+		t.Fatalf("the block's commands are %q", commands)
+	}
+	search, check := commands[0][1], commands[1][1]
+	b.sh(search).exits(0).prints(`"id":"T-2"`)
+	b.sh(check).exits(1).prints(`["T-3"]`)
+
+	// A change that the user approved must not read as a stale store.
+	b.sh(`seeddump "$SOURCE" | seedingest "$STORE" &&
+		echo '{"id":"T-1","tier":"proven"}' | seedingest "$STORE" --propose && seedingest "$STORE" --approve 1`).exits(0)
+	b.sh(check).exits(0)
+}
+
+func TestSkillBlockChangesOnlyWithItsVersion(t *testing.T) {
+	b := newBox(t)
+	path, _ := readSkill(t)
+	block := b.run("blockgen", path, "--set", "STORE=s", "--set", "SOURCE=s", "--format", "text").exits(0).stdout
+	got := fmt.Sprintf("%s %.8x", strings.Fields(block)[3], sha256.Sum256([]byte(block)))
+	if want := "v1 ac075ff9522cd44e"; got != want {
+		t.Errorf("the block is now %q, and was %q: raise its version, and then note it here", got, want)
+	}
+}
+
+func TestSkillFrontmatter(t *testing.T) {
+	path, content := readSkill(t)
+	parts := strings.SplitN(content, "---\n", 3)
+	if len(parts) != 3 || parts[0] != "" {
+		t.Fatal("the skill does not start with frontmatter")
+	}
+	var fields map[string]string
+	must(t, yaml.Unmarshal([]byte(parts[1]), &fields))
+	equal(t, fields["name"], filepath.Base(filepath.Dir(path)))
+	if n := len(fields["description"]); n == 0 || n > 1024 {
+		t.Errorf("the description has %d characters, and the format allows 1 to 1024", n)
+	}
+}
