@@ -1,0 +1,88 @@
+package store
+
+import (
+	"strings"
+	"testing"
+
+	"seedpipe/pkg/text"
+)
+
+func TestAProposalChangesOnlyTheFieldsThatItGives(t *testing.T) {
+	s := newScratch(t)
+	source := line("7", "x", `"category":"c"`, `"Note":1`, `"gone":2`, `"reason":"its own"`, `"created_at":"first"`, `"updated_at":"first"`)
+	s.add(source)
+	must(t, s.approve(s.propose(`{"ID":7,"category":null,"note":3,"gone":null,"new":[4],"reason":"why","created_at":"forged"}`)))
+	want := `"immutable":false,"created_at":"first","updated_at":"2`
+	contains(t, s.dump()[0], want, `Z","Note":3,"reason":"its own","new":[4]}`)
+
+	equal(t, s.add(source), [4]int64{0, 0, 1, 0})
+	equal(t, s.add(strings.Replace(source, `"x"`, `"y"`, 1)), [4]int64{0, 1, 0, 0})
+	contains(t, s.dump()[0], `"body":"y"`, `"immutable":false,"created_at"`, `"Note":3,"reason":"its own","new":[4]}`)
+	s.refuses(plain, `gone was approved as null, and the input now has 5`, strings.Replace(source, `"gone":2`, `"gone":5`, 1))
+}
+
+func TestInvalidProposalsAreRefusedTogether(t *testing.T) {
+	s := newScratch(t)
+	s.add(line("a", "x"))
+	before := s.bytes()
+	_, err := Propose(t.Context(), s.Target, input(
+		`{"id":"a","tier":"proven"}`, `{"id":"a","tier":"sure"}`, `{"id":"typo","tier":"proven"}`, `{"id":"a","body":"x"}`,
+		`{"id":"a","body":"y","reason":1}`, `{"tier":"proven"}`, `{"id":"a","title":null}`, `{"id":"a","n":1,"N":2}`, `{"id":`))
+	for _, mention := range []string{
+		`in:2: id "a": tier "sure"`, `in:3: id "typo": the store has no such record`, `in:4: id "a": the proposal would change nothing`,
+		"reason 1 is not text", "in:6: id is missing", `in:7: id "a": title is missing`, "in:8: the fields", "in:9: ",
+	} {
+		refused(t, err, mention)
+	}
+	equal(t, s.bytes() == before, true)
+
+	absent := newScratch(t)
+	_, err = Propose(t.Context(), absent.Target, input(line("a", "x")))
+	failed(t, err, "there is no store at "+absent.Path)
+	equal(t, absent.files(), nil)
+}
+
+func TestDecisionsAreAllOrNone(t *testing.T) {
+	s := newScratch(t)
+	s.add(line("a", "x"), line("fixed", "x", `"immutable":true`))
+	first, rival, other, hopeless := s.propose(line("a", "y")), s.propose(line("a", "z")), s.propose(line("b", "y")), s.propose(line("fixed", "y"))
+	contains(t, s.warnings[0], "proposal 4 cannot be approved")
+	before := s.bytes()
+	refused(t, s.approve(first, rival), "has changed since")
+	refused(t, s.approve(first, first), "proposal 1 is already approved")
+	refused(t, s.approve(first, hopeless), "immutable")
+	refused(t, s.approve(first, 99), "there is no proposal 99")
+	equal(t, s.bytes() == before, true)
+	must(t, s.approve(first, other))
+	equal(t, s.hits("y"), []string{"a", "b"})
+	equal(t, read(s, (*Store).Pending)[0].Blocked, changedSince)
+}
+
+func TestAProposalToThePredecessorsFileMigratesIt(t *testing.T) {
+	s := fromFixture(t, "v0.db")
+	refused(t, s.approve(1), "no proposal 1")
+	must(t, s.approve(s.propose(`{"id":"old-2","tier":"proven"}`)))
+	contains(t, s.dump()[1], `"tier":"proven"`, `"links":[{"to":"gone"`)
+	equal(t, s.problems(), "")
+}
+
+func TestAProposalReadsAsADiff(t *testing.T) {
+	s := newScratch(t)
+	s.add(line("a", "one\ntwo", `"n":1`))
+	s.propose(`{"id":"a","body":"one\n\u001b[2Jthree","keywords":["k"],"n":"1","reason":"line\nbreak"}`)
+	p := read(s, (*Store).Pending)[0]
+	p.ProposedAt = "today"
+	equal(t, p.Render(text.Style{}), `proposal 1 changes a  today
+  reason: line\nbreak
+  body
+      one
+    - two
+    + \x1b[2Jthree
+  keywords
+    + ["k"]
+  n
+    - 1
+    + "1"
+
+`)
+}
