@@ -30,26 +30,31 @@ var (
 // An Opener is a kind's Open function.
 type Opener func(context.Context, source.Spec) (*source.Source, error)
 
-// Discreetly calls open, and masks spec's secrets in its error and in those of
-// the source. We write none ourselves, but peers and libraries repeat them.
+// Discreetly calls open, and masks spec's secrets in its error and in the errors
+// and notes of the source. We write none ourselves, but peers and libraries repeat them.
 func Discreetly(ctx context.Context, spec source.Spec, open Opener) (*source.Source, error) {
 	src, err := open(ctx, spec)
 	if err != nil {
 		return nil, hideError(spec, err)
 	}
 	if src.Reader != nil {
-		src.Reader = discreetReader{src.Reader, spec}
+		src.Reader = discreetReader{src.Reader, src, spec}
 	}
 	return src, nil
 }
 
 type discreetReader struct {
 	source.Reader
+	src  *source.Source
 	spec source.Spec
 }
 
 func (r discreetReader) Read(ctx context.Context, sinks ...record.Sink) error {
-	return hideError(r.spec, r.Reader.Read(ctx, sinks...))
+	err := r.Reader.Read(ctx, sinks...)
+	for i, note := range r.src.Notes {
+		r.src.Notes[i] = hide(r.spec, note)
+	}
+	return hideError(r.spec, err)
 }
 
 // hideError keeps an error that shows no secret as it is, for errors.Is.

@@ -127,6 +127,14 @@ func TestCredentialsStayWithTheirSite(t *testing.T) {
 	}
 }
 
+func TestNotesHoldNoSecret(t *testing.T) {
+	spec := sourcetest.Spec(serve(t, answer(200, "A title\nid,v\n1,2\n")) + "/hunter2/a.csv")
+	spec.Variables = map[string]string{"KEY": "hunter2"}
+	if notes := fmt.Sprint(open.Want(t, spec, `{"id":"1","v":"2"}`).Notes); !strings.Contains(notes, "/${KEY}/a.csv") {
+		t.Errorf("got %s", notes)
+	}
+}
+
 func TestErrorsHoldNoSecret(t *testing.T) {
 	host := strings.TrimPrefix(serve(t, answer(500, "")), "http://")
 	for _, url := range []string{"me:hunter2@" + host, "hunter2@" + host, host + "/?key=hunter2", "me:hunter2%zz@" + host} {
