@@ -24,7 +24,9 @@ func mcpPeer(t *testing.T, script string) string {
 // An mcpCall is a tool, its arguments as JSON, and what its result must hold.
 type mcpCall struct{ tool, arguments, want string }
 
-func (c mcpCall) String() string { return fmt.Sprintf(`{"name":%q,"arguments":%s}`, c.tool, c.arguments) }
+func (c mcpCall) String() string {
+	return fmt.Sprintf(`{"name":%q,"arguments":%s}`, c.tool, c.arguments)
+}
 
 // mcpThroughOfficialClients makes the calls with each version of the client.
 func mcpThroughOfficialClients(b *box, server []string, calls ...mcpCall) {

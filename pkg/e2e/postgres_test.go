@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -16,8 +17,9 @@ import (
 var postgresOpen = sourcetest.Opener(postgres.Open)
 
 func TestPostgres(t *testing.T) {
-	t.Parallel()
+	b := newBox(t)
 	cluster := startPostgres(t)
+	postgresAgreesWithItsExport(b, cluster)
 	for name, test := range map[string]func(*testing.T, *postgresCluster){
 		"values":   postgresValues,
 		"tables":   postgresTables,
@@ -27,6 +29,25 @@ func TestPostgres(t *testing.T) {
 		t.Run(name, func(t *testing.T) { test(t, cluster) })
 	}
 	t.Run("dies", func(t *testing.T) { postgresDies(t, cluster) })
+}
+
+func postgresAgreesWithItsExport(b *box, c *postgresCluster) {
+	url := c.database(b.t, "shop", `CREATE TABLE items (shop int, sku bigint, price numeric, weight real, sold boolean, at timestamptz,
+			photo bytea, about jsonb, tags text[], note text, PRIMARY KEY (shop, sku));
+		INSERT INTO items VALUES (2, 34, 0.50, 0.1, true, '2026-08-19 21:00+09', 'png', '{"b": 1.0, "a": "空"}', '{x,y}', NULL);
+		INSERT INTO items (shop, sku) VALUES (23, 4), (1, 9007199254740993)`)
+	b.write("items.jsonl", `{"shop":23,"sku":4}
+{"shop":1,"sku":9007199254740993}
+{"shop":2,"sku":34,"price":5e-1,"weight":0.1,"sold":true,"at":"2026-08-19T12:00:00Z","photo":"png","about":{"a":"空","b":1},"tags":["x","y"]}`)
+	r := b.sh("fprint -v --key shop,sku items.jsonl '" + url + "#items' | coherent").exits(0).prints(`"depth":"content"`)
+	equal(b.t, strings.Contains(r.stdout+r.stderr, postgresPassword), false)
+
+	c.exec(b.t, "shop", "UPDATE items SET price = 0.51 WHERE sku = 34")
+	b.write(".pgpass", "127.0.0.1:*:*:owner:"+postgresPassword)
+	must(b.t, os.Chmod(b.path(".pgpass"), 0o600))
+	b.env = append(b.env, "PGPASSFILE="+b.path(".pgpass"), "PGUSER=owner", fmt.Sprintf("DATABASE_URL=postgresql://127.0.0.1:%d/shop", c.port))
+	registryFile(b, "identity_key: [shop, sku]", registrySource("file", "jsonl", "path: items.jsonl"), registrySource("db", "postgres", "url: '${DATABASE_URL}', table: items"))
+	registryCheck(b).exits(1).prints(`"changed":["[\"2\",\"34\"]"]`, `"fields":["price"]`)
 }
 
 func postgresValues(t *testing.T, c *postgresCluster) {
