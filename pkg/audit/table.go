@@ -24,7 +24,7 @@ type Row struct{ repository, verdict, note string }
 func ReadTable(src string) ([]Row, error) {
 	table := markdown.Parse(src).LastTable()
 	if len(table) == 0 {
-		return nil, errors.New("there is no Markdown table: write one with the columns repository, verdict and note")
+		return nil, errors.New("there is no Markdown table: write the columns repository, verdict and note, over a |---| row with as many cells")
 	}
 	header := table[0]
 	if len(header) < 3 {
