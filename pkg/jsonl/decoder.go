@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -14,6 +15,8 @@ import (
 )
 
 var errCutOff = errors.New("the JSON is cut off before the end of the value")
+
+var notANumber = regexp.MustCompile(`^invalid character '[NI]' (at start of value|in number)`)
 
 // A decoder is the reference parser, on jsontext. It has the last word on what
 // is valid, and words every error.
@@ -68,6 +71,8 @@ func Explain(err error) (offset int64, explained error) {
 		return 0, err
 	case strings.Contains(e.Err.Error(), "max depth"): // jsontext's own limit, above ours, has no name.
 		return offset, record.ErrTooDeep
+	case notANumber.MatchString(e.Err.Error()):
+		return offset, fmt.Errorf("invalid JSON: %w; if that is NaN or Infinity, as Python writes them, export null instead", e.Err)
 	case errors.Is(err, jsontext.ErrDuplicateName):
 		return offset, fmt.Errorf("the name %s is repeated in one JSON object", text.Quote(e.JSONPointer.LastToken()))
 	}

@@ -46,6 +46,7 @@ func TestInvalidRecords(t *testing.T) {
 		`{"a":[{"b":1,"b":1}]}`:    `"b" is repeated`,
 		`{"\ud800":1,"\ud801":2}`:  "is repeated",
 		`{"a":01}`:                 "invalid JSON",
+		`{"a":-Infinity}`:          "export null",
 		`{"a":NaN}`:                "invalid JSON",
 		`{"a":1,}`:                 "invalid JSON",
 		"{\"a\":\"\t\"}":           "invalid JSON",

@@ -64,7 +64,7 @@ func TestUnreadableSourcesSayWhy(t *testing.T) {
 		"gone.ts":               "gone.ts: ",
 		"gone.db":               "gone.db: ",
 		"ftp://u:pw@host/a":     "ftp://host/a: cannot read ftp://",
-		"a.csv#rows":          "has no parts",
+		"a.csv#rows":            "has no parts",
 		"half#rows":             "has no parts",
 		"zero.jsonl.gz":         "no bytes at all",
 		"zero.zst":              "no bytes at all",

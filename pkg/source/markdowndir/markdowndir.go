@@ -67,11 +67,23 @@ func (p *parser) parse(name string, data []byte, rec *record.Record) error {
 	}
 	switch {
 	case !hasBody:
-		rec.Fields = append(rec.Fields, record.Field{Name: []byte("body"), Kind: record.Text, Value: body})
-	case len(bytes.TrimSpace(body)) > 0:
+		rec.Fields = append(rec.Fields, record.Field{Name: []byte("body"), Kind: record.Text, Value: trimBlankLines(body)})
+	case len(trimBlankLines(body)) > 0:
 		return rec.Place.Wrap(errors.New("the frontmatter has a field body, and the text below it is the body too; rename the field"))
 	}
 	return nil
+}
+
+// trimBlankLines drops what editors add and remove unasked: blank lines around
+// the text, and its last line end. Spaces on its own lines stay.
+func trimBlankLines(body []byte) []byte {
+	const blank = " \t\n"
+	start, end := len(body)-len(bytes.TrimLeft(body, blank)), len(bytes.TrimRight(body, blank))
+	if end == 0 {
+		return nil
+	}
+	rest, _, _ := bytes.Cut(body[end:], []byte("\n"))
+	return body[bytes.LastIndexByte(body[:start], '\n')+1 : end+len(rest)]
 }
 
 // keepSpelling keeps the notes 1.1 and 1.10 apart, which as numbers are one.

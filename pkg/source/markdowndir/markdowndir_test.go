@@ -17,15 +17,16 @@ var open = sourcetest.Opener(Open)
 
 func TestFrontmatterGivesFields(t *testing.T) {
 	for name, c := range map[string]struct{ note, want string }{
-		"none":            {"# 禅\n", `{"body":"# 禅\n"}`},
+		"none":            {"# 禅\n", `{"body":"# 禅"}`},
+		"blank lines":     {"---\n---\n \n  x\n\ny \n\t\n", `{"body":"  x\n\ny "}`},
 		"empty file":      {"", `{"body":""}`},
 		"empty":           {"---\n---\nx", `{"body":"x"}`},
 		"only comments":   {"---\n# none\n---\nx", `{"body":"x"}`},
-		"Windows":         {"\ufeff---\r\na: b\r\n---\r\nx\r\ny\r\n", `{"a":"b","body":"x\ny\n"}`},
+		"Windows":         {"\ufeff---\r\na: b\r\n---\r\nx\r\ny\r\n", `{"a":"b","body":"x\ny"}`},
 		"no body":         {"---\na: b\n---", `{"a":"b","body":""}`},
 		"pandoc":          {"---\na: b\n...\nx", `{"a":"b","body":"x"}`},
-		"later rules":     {"---\na: b\n---\nx\n---\nc: d\n---\n", `{"a":"b","body":"x\n---\nc: d\n---\n"}`},
-		"rule, not YAML":  {"---\nprose\n---\n", `{"body":"---\nprose\n---\n"}`},
+		"later rules":     {"---\na: b\n---\nx\n---\nc: d\n---\n", `{"a":"b","body":"x\n---\nc: d\n---"}`},
+		"rule, not YAML":  {"---\nprose\n---\n", `{"body":"---\nprose\n---"}`},
 		"Japanese names":  {"---\n題 名: 空\n---\n", `{"題 名":"空","body":""}`},
 		"body above":      {"---\nbody: x\n---\n\n", `{"body":"x"}`},
 		"numbers":         {"---\na: 1.50\nb: 123456789012345678901234567890\nc: -2e3\n---\n", `{"a":1.50,"b":123456789012345678901234567890,"c":-2e3,"body":""}`},

@@ -1,6 +1,7 @@
 package typescript
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -121,10 +122,17 @@ func load(ctx context.Context, args api.OnLoadArgs, encoding string) api.OnLoadR
 		at := &api.Location{File: args.Path, Line: 1 + strings.Count(contents, "\n")}
 		return api.OnLoadResult{Errors: []api.Message{{Text: err.Error(), Location: at}}}
 	}
+	loader := loaders[strings.ToLower(filepath.Ext(args.Path))]
 	if args.With["type"] == "text" {
-		return api.OnLoadResult{Contents: &contents, Loader: api.LoaderText}
+		loader = api.LoaderText
 	}
-	return api.OnLoadResult{Contents: &contents, Loader: api.LoaderDefault}
+	return api.OnLoadResult{Contents: &contents, Loader: cmp.Or(loader, api.LoaderDefault)}
+}
+
+// loaders serve extensions in upper case, which esbuild does not know.
+var loaders = map[string]api.Loader{
+	".ts": api.LoaderTS, ".mts": api.LoaderTS, ".cts": api.LoaderTS, ".tsx": api.LoaderTSX,
+	".js": api.LoaderJS, ".mjs": api.LoaderJS, ".cjs": api.LoaderJS,
 }
 
 // isInstalled tells a package's file from the user's own.

@@ -1,6 +1,7 @@
 package typescript
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -25,6 +26,9 @@ func (m *machine) choose() (path string, array *goja.Object, err error) {
 		}
 	}
 	if path == "" {
+		if slices.Equal(exports.Keys(), []string{defaultExport}) { // An empty module.exports.
+			return "", nil, errors.New("the module exports nothing; export an array of records")
+		}
 		return m.onlyArray("", exports)
 	}
 	value, err := m.follow(exports, path)

@@ -84,6 +84,11 @@ func TestHundredsOfModules(t *testing.T) {
 	open.Want(t, sourcetest.Spec("k.ts"), want...)
 }
 
+func TestExtensionInUpperCase(t *testing.T) {
+	sourcetest.Files(t, files{"K.TS": `export default [{ id: 1 as number }]`})
+	open.Want(t, sourcetest.Spec("K.TS"), `{"id":1}`)
+}
+
 func TestPartPicksAnExport(t *testing.T) {
 	sourcetest.Files(t, files{"k.mjs": `export const A = [{ id: 1 }], data = { 'v1.0': { rows: [{ id: 2 }] } }`})
 	open.Want(t, sourcetest.Spec("k.mjs#A"), `{"id":1}`)
@@ -165,7 +170,7 @@ func TestWhatIsNoRecordIsRefused(t *testing.T) {
 	for code, want := range map[string]string{
 		`export const A = [{}], B = []`: `"A", "B"; choose one, as in k.ts#A`,
 		`export const n = 1`:            `no array of objects is among the exports ("n")`,
-		``:                              `no array of objects`,
+		``:                              `exports nothing`,
 		`export const A = [{}]; export default () => A`:       `is a function, not an array of records; choose from "A"`,
 		`export const A = [{}]; export let SEED_KERNEL`:       `"SEED_KERNEL" is undefined`,
 		`export default [{}, , {}]`:                           `k.ts#default: row 2: a record is an object, but this is missing`,
