@@ -24,7 +24,7 @@ type scratch struct {
 	json  jsonl.Parser
 }
 
-var yes, no = []byte("true"), []byte("false")
+var yes, no, one, zero = []byte("true"), []byte("false"), []byte("1"), []byte("0")
 
 func isText(f *record.Field) bool { return f.Kind == record.Text || f.Kind == record.Blob }
 
@@ -38,9 +38,9 @@ func isOneOf(value []byte, words ...string) bool {
 func loosen(value []byte) []byte {
 	switch {
 	case isOneOf(value, "true"):
-		return []byte("1")
+		return one
 	case isOneOf(value, "false"), string(value) == "-0.0":
-		return []byte("0")
+		return zero
 	}
 	whole, ok := bytes.CutSuffix(value, []byte(".0"))
 	if !ok {
