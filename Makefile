@@ -3,6 +3,10 @@ PREFIX    ?= /usr/local
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 VERSION   ?= $(shell git describe --tags --long --always --dirty 2>/dev/null || echo devel)
 FUZZTIME  ?= 1m
+# For make bench; see docs/speed.md.
+ROWS   ?= .
+SCALE  ?= 1
+ROUNDS ?= 5
 
 # Run from the module cache, so that its dependencies stay out of go.mod.
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
@@ -36,7 +40,7 @@ fuzz:
 	done
 
 bench: build
-	go run ./pkg/bench -bin bin $(BENCHFLAGS)
+	go test ./pkg/bench -run '^$$' -bench '/$(ROWS)' -benchtime 1x -timeout 0 -args -bin "$(CURDIR)/bin" -scale $(SCALE) -rounds $(ROUNDS)
 
 install: build
 	install -d "$(DESTDIR)$(PREFIX)/bin" "$(DESTDIR)$(PREFIX)/share/seedpipe/skills/seedpipe"

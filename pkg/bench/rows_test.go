@@ -1,0 +1,172 @@
+//go:build unix
+
+package bench
+
+import (
+	"bufio"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"testing"
+
+	"seedpipe/pkg/text"
+)
+
+func BenchmarkAgainstPeers(b *testing.B) {
+	large, small := int(1e6**scale), int(1e5**scale)
+	for _, row := range []struct {
+		name string
+		run  func(*testing.B)
+	}{
+		{"compare", func(b *testing.B) { compareJSONL(b, corpus{records: large}) }},
+		{"compare-escaped", func(b *testing.B) { compareJSONL(b, corpus{records: large, escaped: true}) }},
+		{"hash", func(b *testing.B) { hashJSONL(b, corpus{records: large}, false) }},
+		{"hash-escaped", func(b *testing.B) { hashJSONL(b, corpus{records: large, escaped: true}, false) }},
+		{"hash-zstd", func(b *testing.B) { hashJSONL(b, corpus{records: large}, true) }},
+		{"hash-zstd-escaped", func(b *testing.B) { hashJSONL(b, corpus{records: large, escaped: true}, true) }},
+		{"sqlite", func(b *testing.B) { compareSQLite(b, corpus{records: large}) }},
+		{"ingest", func(b *testing.B) { ingest(b, corpus{records: small}) }},
+		{"ingest-escaped", func(b *testing.B) { ingest(b, corpus{records: small, escaped: true}) }},
+		{"again", func(b *testing.B) { ingestAgain(b, corpus{records: small}) }},
+		{"search", func(b *testing.B) { search(b, corpus{records: small}) }},
+		{"typescript", dumpTypeScript},
+		{"growth-compare", func(b *testing.B) { growth(b, "the main job", large, compareJob, 64) }},
+		{"growth-ingest", func(b *testing.B) { growth(b, "`seedingest`", small, ingestJob, 400) }},
+		{"history", longHistory},
+	} {
+		b.Run(row.name, row.run)
+	}
+}
+
+func (c corpus) String() string {
+	if c.escaped {
+		return text.Number(c.records) + " escaped records"
+	}
+	return text.Count(c.records, "record")
+}
+
+func (c corpus) staleCopy() corpus {
+	c.stale = true
+	return c
+}
+
+func duckTable(path string) string {
+	return "read_json('" + path + "', format='newline_delimited', columns={id:'varchar', title:'varchar', body:'varchar', " +
+		"tier:'varchar', step:'bigint', category:'varchar', keywords:'varchar[]', created_at:'varchar', updated_at:'varchar'})"
+}
+
+func duck(query string) pipe { return pipe{{"duckdb", "-csv", "-noheader", "-c", query}} }
+
+func mainJob(c corpus, a, b string) job {
+	ids := c.differingIDs()
+	return job{
+		pipe: pipe{{tool("fprint"), "a=" + a, "b=" + b}, {tool("coherent")}}, status: 1,
+		mentions: []string{fmt.Sprintf(`"only_in":{"a":[%q,%q],"b":[]},"changed":[%q]`, ids[0], ids[1], ids[2])},
+	}
+}
+
+func compareJob(b *testing.B, c corpus) job { return mainJob(c, c.jsonl(b), c.staleCopy().jsonl(b)) }
+
+func compareJSONL(b *testing.B, c corpus) {
+	join := fmt.Sprintf("select coalesce(a.id, b.id) from %s a full outer join %s b on a.id = b.id where a is distinct from b",
+		duckTable(c.jsonl(b)), duckTable(c.staleCopy().jsonl(b)))
+	race(b, fmt.Sprintf("`fprint a b \\| coherent`, JSONL, %s each", c), compareJob(b, c),
+		job{name: "DuckDB, full outer join", pipe: duck(join), lines: 3, mentions: c.differingIDs()}, target{1, 64})
+}
+
+func hashJSONL(b *testing.B, c corpus, compressed bool) {
+	work, path := fmt.Sprintf("`fprint a.jsonl`, %s", c), c.jsonl(b)
+	if compressed {
+		work = fmt.Sprintf("`fprint a.jsonl.zst`, %s", c)
+		need(b, work, "zstd")
+		path = c.zstd(b)
+	}
+	count := strconv.Itoa(c.records) + ","
+	race(b, work, job{pipe: pipe{{tool("fprint"), path}}, mentions: []string{`"record_count":` + count}},
+		job{name: "DuckDB, `sum(hash(t))`", pipe: duck("select count(*), sum(hash(t)) from " + duckTable(path) + " t"), mentions: []string{count}},
+		target{1.25, 64})
+}
+
+func compareSQLite(b *testing.B, c corpus) {
+	work := fmt.Sprintf("`fprint a b \\| coherent`, SQLite, %s each", c)
+	need(b, work, "sqlite3")
+	whole, stale := c.sqlite(b), c.staleCopy().sqlite(b)
+	race(b, work, mainJob(c, whole, stale),
+		job{name: "`sqldiff --primarykey`", pipe: pipe{{"sqldiff", "--primarykey", whole, stale}}, lines: 3, mentions: c.differingIDs()},
+		target{0.25, 64})
+}
+
+func ingestInto(b *testing.B, c corpus, store, outcome string) job {
+	return job{pipe: pipe{{tool("seedingest"), store, "--input", c.jsonl(b)}}, mentions: []string{fmt.Sprintf("%q:%d,", outcome, c.records)}}
+}
+
+func ingestJob(b *testing.B, c corpus) job {
+	store := filepath.Join(scratch, "new.db")
+	j := ingestInto(b, c, store, "inserted")
+	j.name, j.fresh = "our first load", store
+	return j
+}
+
+func filledStore(b *testing.B, c corpus) string {
+	return once("filled.db", func(path string) { ingestInto(b, c, path, "inserted").run(b) })
+}
+
+func ingest(b *testing.B, c corpus) {
+	db := filepath.Join(scratch, "peer.db")
+	load := append(append([]string{"sqlite3", db}, c.sqlLoad(b)...),
+		"create virtual table words using fts5(title, body, keywords, content=t, tokenize=trigram)",
+		"insert into words(words) values('rebuild')", "commit", "select count(*) from words_docsize")
+	race(b, fmt.Sprintf("`seedingest`, %s", c), ingestJob(b, c),
+		job{name: "`sqlite3`, load and trigram index", pipe: pipe{load}, fresh: db, mentions: []string{strconv.Itoa(c.records) + "\n"}}, target{1.5, 400})
+}
+
+func ingestAgain(b *testing.B, c corpus) {
+	race(b, "`seedingest`, the same input again", ingestInto(b, c, filledStore(b, c), "unchanged"), ingestJob(b, c), target{0.2, 400})
+}
+
+func search(b *testing.B, c corpus) {
+	work, hits := fmt.Sprintf("`seeddump --search %s`, %s", rareWord, c), (c.records+rareEvery-2)/rareEvery
+	need(b, work, "sqlite3")
+	scan := fmt.Sprintf("select id from t where instr(title, '%s') or instr(body, '%[1]s') or instr(keywords, '%[1]s')", rareWord)
+	race(b, work,
+		job{pipe: pipe{{tool("seeddump"), filledStore(b, c), "--search", rareWord, "--limit", "1000"}}, lines: hits, mentions: []string{idOf(1)}},
+		job{name: "`sqlite3`, `instr()`", pipe: pipe{{"sqlite3", c.sqlite(b), scan}}, lines: hits, mentions: []string{idOf(1)}}, target{ratio: 0.25})
+}
+
+func dumpTypeScript(b *testing.B) {
+	index := kernel(b)
+	race(b, "`seeddump`, 1,677 records in 100 `.ts` files", job{pipe: pipe{{tool("seeddump"), index}}, lines: 1677},
+		job{name: "`tsx`, warm", pipe: pipe{{"tsx", filepath.Join(filepath.Dir(index), "dump.ts")}}, lines: 1677}, target{ratio: 0.5})
+}
+
+func growth(b *testing.B, work string, records int, jobOf func(*testing.B, corpus) job, mib int64) {
+	tenth := jobOf(b, corpus{records: records / 10})
+	tenth.name = "a tenth of them"
+	race(b, fmt.Sprintf("growth of %s, %s", work, corpus{records: records}), jobOf(b, corpus{records: records}), tenth, target{12, mib})
+}
+
+func longHistory(b *testing.B) {
+	const runs = 100000
+	c, short, long := corpus{records: 1677}, filepath.Join(scratch, "short.jsonl"), filepath.Join(scratch, "long.jsonl")
+	check := func(history string) job {
+		j := compareJob(b, c)
+		j.name, j.pipe[1] = "no earlier run", append(j.pipe[1], "--history", history)
+		return j
+	}
+	first := check(short)
+	first.fresh = short
+	first.run(b)
+	line, err := os.ReadFile(short)
+	must(b, err)
+	f, err := os.Create(long)
+	must(b, err)
+	defer f.Close()
+	out := bufio.NewWriter(f)
+	for range runs {
+		_, _ = out.Write(line) // Flush reports a failure.
+	}
+	must(b, out.Flush())
+	must(b, f.Sync())
+	race(b, fmt.Sprintf("a check of %s with `--history` of %s", c, text.Count(runs, "line")), check(long), first, target{ratio: 2})
+}
