@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 
 	"seedpipe/pkg/jsonl"
+	"seedpipe/pkg/safefile"
 	"seedpipe/pkg/stream"
 	"seedpipe/pkg/text"
 )
@@ -58,18 +60,28 @@ func (f OutputFlags) Open(ctx context.Context, format Format, keep ...string) (*
 }
 
 func refuseOverwrite(path string, keep []string) error {
-	if target, err := os.Stat(path); err == nil && target.Mode().IsRegular() {
-		for _, kept := range keep {
-			info, err := os.Stat(kept)
-			if kept == stream.Std {
-				info, err = os.Stdin.Stat()
-			}
-			if err == nil && os.SameFile(info, target) {
-				return fmt.Errorf("-o %s would replace a file that this run reads; choose another name", path)
-			}
-		}
+	if slices.ContainsFunc(keep, func(kept string) bool { return isSameFile(path, kept) }) {
+		return fmt.Errorf("-o %s would replace a file that this run reads; choose another name", path)
+	}
+	if stream.IsSQLite(path) {
+		return fmt.Errorf("-o %s would replace a SQLite database with text; choose another name", path)
 	}
 	return nil
+}
+
+// isSameFile also knows a file that the run has yet to create.
+func isSameFile(path, kept string) bool {
+	target, err := os.Stat(path)
+	if err != nil {
+		a, errA := safefile.Resolve(path)
+		b, errB := safefile.Resolve(kept)
+		return errA == nil && errB == nil && a == b
+	}
+	info, err := os.Stat(kept)
+	if kept == stream.Std {
+		info, err = os.Stdin.Stat()
+	}
+	return err == nil && target.Mode().IsRegular() && os.SameFile(info, target)
 }
 
 // Write writes p, which ends between characters, and applies --ascii.

@@ -10,7 +10,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -22,6 +21,7 @@ import (
 	"seedpipe/pkg/search"
 	"seedpipe/pkg/source"
 	"seedpipe/pkg/source/sqlite"
+	"seedpipe/pkg/stream"
 )
 
 // A Store is one snapshot of a store, for one goroutine at a time. Close it
@@ -68,7 +68,6 @@ func snapshot(db *sqlite.DB) *Store {
 
 // locate makes path absolute, and checks that it could be a store.
 func locate(path string) (string, error) {
-	const header = "SQLite format 3\x00"
 	if source.Scheme(path) != "" {
 		return "", fmt.Errorf("%s %w; a store is a local file that seedingest makes", source.Redact(path), errForeign)
 	}
@@ -81,17 +80,15 @@ func locate(path string) (string, error) {
 		return path, missing(path)
 	case err == nil && !info.Mode().IsRegular():
 		return path, fmt.Errorf("%s %w: it is not a plain file", path, errForeign)
+	case err == nil && info.Size() == 0 || stream.IsSQLite(path):
+		return path, nil
 	}
 	f, err := os.Open(path)
 	if err != nil {
 		return path, fmt.Errorf("%s: %w", path, safefile.Cause(err))
 	}
-	defer f.Close()
-	start := make([]byte, len(header))
-	if n, _ := io.ReadFull(f, start); n > 0 && string(start) != header {
-		return path, fmt.Errorf("%s %w: it is not a SQLite file; to make a store of it, run: seeddump %s | seedingest NEW.db", path, errForeign, filepath.Base(path))
-	}
-	return path, nil
+	f.Close()
+	return path, fmt.Errorf("%s %w: it is not a SQLite file; to make a store of it, run: seeddump %s | seedingest NEW.db", path, errForeign, filepath.Base(path))
 }
 
 func missing(path string) error {

@@ -34,7 +34,7 @@ func Detect(spec source.Spec) (source.Kind, error) {
 		if info.IsDir() {
 			return folderKind(spec)
 		}
-		if info.Mode().IsRegular() && hasSQLiteHeader(spec.Location) {
+		if stream.IsSQLite(spec.Location) {
 			return source.SQLite, nil
 		}
 		if strings.EqualFold(filepath.Ext(spec.Location), ".md") && (spec.Kind == "" || spec.Kind == source.MarkdownDir) {
@@ -78,18 +78,6 @@ func kindByName(path string) source.Kind {
 		return source.SQLite
 	}
 	return cmp.Or(file.KindOf(path), source.JSONL) // Package file looks at the content.
-}
-
-func hasSQLiteHeader(path string) bool {
-	const header = "SQLite format 3\x00"
-	f, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer f.Close()
-	start := make([]byte, len(header))
-	_, err = f.ReadAt(start, 0) // On macOS, /dev/stdin shares its offset with the next reader.
-	return err == nil && string(start) == header
 }
 
 func folderKind(spec source.Spec) (source.Kind, error) {
