@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -47,6 +48,8 @@ type command struct {
 }
 
 func main() {
+	// The heap is mostly one table of ids without pointers, which is cheap to collect.
+	debug.SetGCPercent(30)
 	cli.Main(cli.Tool{
 		Name:    "seedingest",
 		Summary: "Put record lines into a SQLite store: all of them, or none.",

@@ -56,12 +56,12 @@ CREATE TABLE proposals (
 CREATE TABLE store_meta (name TEXT PRIMARY KEY, value TEXT NOT NULL);`
 
 // The index holds no text and no positions, only which records have a token.
-// The large hash table spares a big ingest most of its merging.
+// A smaller hash table would cost more merges, and a larger one more cache misses.
 const emptyIndex = `
 DROP TABLE IF EXISTS theory_index;
 CREATE VIRTUAL TABLE theory_index USING fts5(
 	tokens, content='', detail=none, columnsize=0, tokenize="ascii tokenchars '` + search.Punctuation + `'");
-INSERT INTO theory_index (theory_index, rank) VALUES ('hashsize', 33554432);
+INSERT INTO theory_index (theory_index, rank) VALUES ('hashsize', 8388608);
 INSERT OR REPLACE INTO store_meta VALUES ('index_version', '` + search.TokenVersion + `');`
 
 // upgrade brings the predecessor's file to today's format, less the index.
