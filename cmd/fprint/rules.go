@@ -7,6 +7,7 @@ import (
 	"seedpipe/pkg/cli"
 	"seedpipe/pkg/fingerprint"
 	"seedpipe/pkg/probe"
+	"seedpipe/pkg/source"
 	"seedpipe/pkg/stream"
 )
 
@@ -52,6 +53,9 @@ func (c *command) object(env *cli.Env) (probe.Object, error) {
 			return object, errors.New("a source is empty; is a shell variable unset?")
 		case spec.Location == stream.Std && piped:
 			return object, errors.New("standard input can be only one of the sources")
+		}
+		if ext := stream.Ext(spec.Location); (ext == ".yaml" || ext == ".yml") && c.Kind == "" {
+			env.Log.Warn().Msgf("if %s is a registry, put --registry before it", source.Redact(spec.Location))
 		}
 		spec.AsIngested, piped = c.AsIngested, piped || spec.Location == stream.Std
 		object.Sources = append(object.Sources, probe.Source{Spec: spec, Rename: rules.Rename})

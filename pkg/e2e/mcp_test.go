@@ -107,7 +107,7 @@ func TestMCPProposes(t *testing.T) {
 	mcpThroughOfficialClients(b, []string{"seedingest", b.path("k.db")},
 		mcpCall{"seed_propose", `{"id":"T-2","tier":"proven","title":"","keywords":[],"reason":"shown twice"}`, `"proposal":`},
 		mcpCall{"seed_propose", `{"id":"T-3","title":"t","body":"b","tier":"speculative","keywords":["提案"]}`, `"id":"T-3"`},
-		mcpCall{"seed_propose", `{"id":"T-4"}`, "the store has no such record"},
+		mcpCall{"seed_propose", `{"id":"T-4"}`, `"toolError":"id \"T-4\": the store has no such record`},
 		mcpCall{"seed_propose", `{"id":"T-2","approve":1}`, "there is no argument"},
 	)
 	equal(t, b.run("seeddump", "k.db").stdout, before)

@@ -122,6 +122,7 @@ sources:
 	b.run("fprint", "--registry", "conf [1]/r.yaml", "three").exits(2, `no object "three"; it has "one", "two", "bare"`)
 	b.run("fprint", "--registry", "conf [1]/r.yaml", "-o", "conf [1]/r.yaml").exits(2, "would replace")
 	b.run("fprint", "--registry", "", "one").exits(2, "--registry is empty")
+	b.run("fprint", "conf [1]/r.yaml").exits(3, "put --registry before it")
 	b.run("fprint", "--mcp").exits(2, "--mcp serves a registry")
 
 	b.env = append(b.env, "REI_META_MCP_REGISTRY=conf [1]/r.yaml")

@@ -26,7 +26,7 @@ func (s Server) Run(ctx context.Context, env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	if _, err := in.Peek(1); err == io.EOF {
+	if _, err := in.Peek(1); errors.Is(err, io.EOF) {
 		return failure
 	}
 	if failure != nil {

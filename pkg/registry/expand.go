@@ -76,7 +76,10 @@ func (x *expander) home() string {
 	return ""
 }
 
-func (x *expander) path(written string) string { return filepath.Join(x.split(written)) }
+func (x *expander) path(written string) string {
+	base, rest := x.split(written)
+	return filepath.Join(base, rest)
+}
 
 // glob is path for one that may have wildcards. Those in the name of the folder
 // where it starts stay literal.

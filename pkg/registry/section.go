@@ -151,7 +151,7 @@ func (s *section) list(key string) []string {
 	var words []string
 	for _, item := range n.items {
 		if item.shape != scalar {
-			s.problem(item.line, "%seach item of %s must be %s, not %s; put it in quotes", s.what, key, scalar, item.shape)
+			s.problem(item.line, "%san item of %s must be %s, not %s; put it in quotes", s.what, key, scalar, item.shape)
 		}
 		words = append(words, item.text)
 	}

@@ -88,6 +88,8 @@ func (l *loader) syntaxProblem(err error, lines []string) {
 	switch line := lines[number-1]; {
 	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
 		hint = "; indent with spaces, not tabs"
+	case strings.ContainsAny(line, "\u00a0\u3000："):
+		hint = "; the line has a no-break space, or a full-width space or colon: use the ASCII one"
 	case strings.Contains(line, `"`) && strings.Contains(line, `\`):
 		hint = "; put a Windows path in single quotes"
 	case strings.Contains(line, "${"):

@@ -3,6 +3,8 @@ package seedtools
 import (
 	"bytes"
 	"context"
+	"errors"
+	"strings"
 
 	"seedpipe/pkg/jsonl"
 	"seedpipe/pkg/mcpserver"
@@ -56,10 +58,12 @@ func propose(ctx context.Context, target store.Target, args mcpserver.Args) (r r
 	if err != nil {
 		return r, err
 	}
-	target.Warn = func(message string) { r.Warnings = append(r.Warnings, message) }
-	receipts, err := store.Propose(ctx, target, store.Input{Reader: bytes.NewReader(line), Name: "the proposal"})
+	// An agent has sent no file, so messages lose the place in it.
+	const name, place = "the proposal", "the proposal:1: "
+	target.Warn = func(message string) { r.Warnings = append(r.Warnings, strings.TrimPrefix(message, place)) }
+	receipts, err := store.Propose(ctx, target, store.Input{Reader: bytes.NewReader(line), Name: name})
 	if err != nil {
-		return r, err
+		return r, errors.New(strings.ReplaceAll(err.Error(), place, ""))
 	}
 	r.Receipt = receipts[0]
 	return r, nil

@@ -58,10 +58,12 @@ func (r *run) begin(ctx context.Context, spec source.Spec) (*source.Source, erro
 	}
 	head, err := in.Peek(stream.PeekSize)
 	switch head = bytes.TrimSpace(head); {
-	case err != nil && err != io.EOF:
+	case err != nil && !errors.Is(err, io.EOF):
 		err = fmt.Errorf("%s: %w", in.Name, err)
 	case len(head) == 0:
 		err = fmt.Errorf("%s: printed nothing; if it has no records, let it print []", r.name)
+	case bytes.HasPrefix(head, []byte(`{"type":"record","v":1,"object":`)):
+		err = fmt.Errorf("%s: printed the lines of fprint --detail; leave that flag out, or print the records with seeddump --raw", r.name)
 	case isFingerprint(head):
 		defer in.Close()
 		line, err := onlyLine(ctx, in, spec.MaxRecord)
@@ -115,12 +117,12 @@ type output struct {
 
 func (o output) Read(p []byte) (int, error) {
 	n, err := o.stdout.Read(p)
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		if failure := o.run.dog.Wait(o.run.process.Wait); failure != nil {
 			err = failure
 		}
 	}
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		o.run.failure = err
 	}
 	return n, err

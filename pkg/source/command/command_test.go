@@ -43,12 +43,13 @@ func TestAFingerprintLine(t *testing.T) {
 
 func TestFailures(t *testing.T) {
 	for text, want := range map[string]string{
-		`echo '{"id":1}'; echo disk full >&2; exit 1`:            "exit status 1; its standard error ends: disk full",
-		`yes '{"id":1}' | head -n 99999; printf '{"i'; exit 4`:   "exit status 4",
-		`echo '{"id":1}'; kill -9 $$`:                            "signal: killed",
-		`true`:                                                   "printed nothing",
-		`echo '{"id":1}'; echo oops`:                             "the output of sh:2",
-		"echo '" + fingerprint + "'; exit 3":                     "exit status 3",
+		`echo '{"id":1}'; echo disk full >&2; exit 1`:          "exit status 1; its standard error ends: disk full",
+		`yes '{"id":1}' | head -n 99999; printf '{"i'; exit 4`: "exit status 4",
+		`echo '{"id":1}'; kill -9 $$`:                          "signal: killed",
+		`echo '{"type":"record","v":1,"object":"k","id":"1"}'`: "leave that flag out",
+		`true`:                               "printed nothing",
+		`echo '{"id":1}'; echo oops`:         "the output of sh:2",
+		"echo '" + fingerprint + "'; exit 3": "exit status 3",
 		"echo '" + fingerprint + "'; echo '" + fingerprint + "'": "more follows the fingerprint",
 	} {
 		open.WantError(t, script(text), want)

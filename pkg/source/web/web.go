@@ -149,7 +149,7 @@ func (r *reader) checkStart(in *stream.Reader, hint source.Kind) error {
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return errors.New("the body is cut short")
-	case err == io.EOF && len(head) == 0 && !isEmptyFile:
+	case errors.Is(err, io.EOF) && len(head) == 0 && !isEmptyFile:
 		return fmt.Errorf("%w with an empty body", live.StatusError(r.response.StatusCode))
 	case bytes.HasPrefix(head, []byte("<!doctype")), bytes.HasPrefix(head, []byte("<html")):
 		return errors.New("the answer is a web page, perhaps for logging in, and not JSON or CSV")
