@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -81,7 +80,7 @@ func (c *command) search(env *cli.Env, s *store.Store) (answer, error) {
 			env.Log.Info().Msg("no hit")
 		default:
 			if err = cmp.Or(printAll(out, hits.Results, store.Hit.Render), out.Flush()); err == nil && len(hits.Results) < hits.Total {
-				env.Log.Info().Msg(fmt.Sprintf("%d of %d hits; --limit 0 prints all", len(hits.Results), hits.Total))
+				env.Log.Info().Msgf("%d of %d hits; --limit 0 prints all", len(hits.Results), hits.Total)
 			}
 		}
 		return cmp.Or(err, noUnless(hits.Total > 0))

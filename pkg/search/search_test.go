@@ -135,7 +135,7 @@ func TestSnippet(t *testing.T) {
 }
 
 func TestParseRefuses(t *testing.T) {
-	for query, want := range map[string]string{"": "blank", " \u3000": "blank", "a\xff": "UTF-8"} {
+	for query, want := range map[string]string{"": "blank", "\u3000": "blank", "a\xff": "UTF-8"} {
 		if _, err := Parse(query, true); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v", query, err)
 		}

@@ -91,7 +91,7 @@ func readBatch(ctx context.Context, t Target, in Input, duplicates seed.Duplicat
 		if err != nil {
 			problems.Add(refusal(rec.Place, f, err))
 		}
-		if at < 0 || problems.Err() != nil {
+		if at < 0 {
 			return nil
 		}
 		line = f.AppendJSON(line[:0])

@@ -90,20 +90,20 @@ func (c *conn) script(statements string) error {
 }
 
 // number returns the one value of a query, or 0 if it has none.
-func (c *conn) number(query string, args ...record.Field) (n int64, err error) {
+func (c *conn) number(query string) (n int64, err error) {
 	err = c.each(query, func(stmt *sqlite3.Stmt) error {
 		n = stmt.ColumnInt64(0)
 		return nil
-	}, args...)
+	})
 	return n, err
 }
 
 // strings returns the first column of a query.
-func (c *conn) strings(query string, args ...record.Field) (values []string, err error) {
+func (c *conn) strings(query string) (values []string, err error) {
 	err = c.each(query, func(stmt *sqlite3.Stmt) error {
 		values = append(values, stmt.ColumnText(0))
 		return nil
-	}, args...)
+	})
 	return values, err
 }
 

@@ -38,7 +38,7 @@ type row struct {
 	links           []seed.Link
 }
 
-// rowColumns start with those at rowFields, which a search needs no more than.
+// rowColumns start with the columns of rowFields. A search needs only the first few.
 const (
 	searchColumns = "id, title, body, tier, step, keywords"
 	rowColumns    = searchColumns + `, category, source, created_at, updated_at,
@@ -85,7 +85,7 @@ func (s *Store) load(r *row, id []byte) (found bool, err error) {
 }
 
 func (s *Store) damaged(r *row, err error) error {
-	return &seed.Error{Place: s.place(), ID: string(r.Fields[seed.ID].Value), Err: fmt.Errorf("%w; another program has changed the row", err)}
+	return &seed.Error{Place: record.Place{File: s.path}, ID: string(r.Fields[seed.ID].Value), Err: fmt.Errorf("%w; another program has changed the row", err)}
 }
 
 // read takes the first n of rowFields.

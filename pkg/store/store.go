@@ -16,7 +16,6 @@ import (
 	"slices"
 	"strings"
 
-	"seedpipe/pkg/record"
 	"seedpipe/pkg/safefile"
 	"seedpipe/pkg/search"
 	"seedpipe/pkg/source"
@@ -135,5 +134,3 @@ func (s *Store) count() (int64, error) { return s.number("SELECT count(*) FROM t
 
 // Close releases the snapshot.
 func (s *Store) Close() error { return s.close() }
-
-func (s *Store) place() record.Place { return record.Place{File: s.path} }
