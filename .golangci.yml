@@ -28,6 +28,10 @@ linters:
     presets:
       # Unchecked Close and Remove. Files that we write are closed in safefile, which checks.
       - std-error-handling
+    rules:
+      # Only io.EOF itself ends an input. A lost connection wraps it, and errors.Is would take that for the end.
+      - linters: [errorlint]
+        source: 'io\.EOF'
 
 issues:
   max-issues-per-linter: 0

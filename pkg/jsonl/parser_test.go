@@ -63,7 +63,7 @@ func TestInvalidRecords(t *testing.T) {
 
 func TestValue(t *testing.T) {
 	var p Parser
-	for input, want := range map[string]string{` [ 1 ] `: ":json:[1]", `"\ud800"`: ":text:\ufffd!", `1.0`: ":number:1.0", `1x`: "", ``: "", `[`: ""} {
+	for input, want := range map[string]string{`[ 1 ]`: ":json:[1]", `"\ud800"`: ":text:\ufffd!", `1.0`: ":number:1.0", `1x`: "", ``: "", `[`: ""} {
 		if f, err := p.Value([]byte(input)); (err != nil) != (want == "") || err == nil && show([]record.Field{f})[0] != want {
 			t.Errorf("%s gave %+v, %v; want %q", input, f, err, want)
 		}

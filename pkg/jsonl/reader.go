@@ -82,6 +82,9 @@ func lastBoundary(data []byte) int {
 // ends. It gives up all of data at a fault, which more input would not mend.
 func wholeValues(data []byte) (size int) {
 	start := skipBlank(data, 0)
+	if bytes.HasPrefix([]byte(byteOrderMark), data[start:]) {
+		return start
+	}
 	d := jsontext.NewDecoder(bytes.NewBuffer(data[start:]), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	for {
 		switch _, err := d.ReadValue(); {

@@ -1,7 +1,7 @@
 package jsonl
 
 import (
-	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -51,7 +51,7 @@ func TestFirstFaultIsReported(t *testing.T) {
 }
 
 func TestReadErrorIsNoEndOfInput(t *testing.T) {
-	for _, failure := range []error{io.ErrUnexpectedEOF, errors.New("broken")} {
+	for _, failure := range []error{io.ErrUnexpectedEOF, fmt.Errorf("connection lost: %w", io.EOF)} {
 		for _, before := range []string{"", "{}", "{}\n", "{}\n{"} {
 			in := io.MultiReader(strings.NewReader(before), iotest.ErrReader(failure))
 			if err := (Reader{In: in, Name: "a"}).Read(t.Context(), discard); err == nil {

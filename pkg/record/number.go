@@ -2,7 +2,6 @@ package record
 
 import (
 	"bytes"
-	"math/big"
 	"strconv"
 )
 
@@ -33,10 +32,24 @@ func appendNumber(dst, number []byte) []byte {
 	}
 	power, err := strconv.ParseInt(string(exponent), 10, 60)
 	if err != nil {
-		huge, _ := new(big.Int).SetString(string(exponent), 10)
-		return huge.Add(huge, big.NewInt(int64(shift))).Append(append(append(dst, digits...), 'e'), 10)
+		return appendSum(append(append(dst, digits...), 'e'), exponent, shift)
 	}
 	return appendScaled(dst, digits, power+int64(shift))
+}
+
+// appendSum appends huge + small, where huge is a decimal integer of the greater
+// magnitude. math/big would take minutes over some megabytes of digits.
+func appendSum(dst, huge []byte, small int) []byte {
+	if huge[0] == '-' {
+		dst, small = append(dst, '-'), -small
+	}
+	sum := append([]byte("0"), bytes.TrimLeft(huge, "+-")...)
+	for i, carry := len(sum)-1, small; carry != 0; i-- {
+		carry += int(sum[i] - '0')
+		digit := (carry%10 + 10) % 10
+		sum[i], carry = '0'+byte(digit), (carry-digit)/10
+	}
+	return append(dst, bytes.TrimLeft(sum, "0")...)
 }
 
 // appendScaled appends digits × 10^power.

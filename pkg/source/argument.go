@@ -63,7 +63,7 @@ func ParseDelimiter(name string) (byte, error) {
 		return 0, nil
 	case name == "tab" || name == `\t`:
 		return '\t', nil
-	case len(name) == 1 && name[0] < 0x80 && !strings.Contains("\"\r\n", name):
+	case len(name) == 1 && name[0] < 0x80 && !strings.ContainsAny(name, "\"\r\n"):
 		return name[0], nil
 	}
 	return 0, fmt.Errorf("%q is not one ASCII character or the word tab", name)

@@ -1,7 +1,6 @@
 package csv
 
 import (
-	"context"
 	stdcsv "encoding/csv"
 	"fmt"
 	"slices"
@@ -16,13 +15,9 @@ import (
 )
 
 func opener(content string) sourcetest.Opener {
-	return func(_ context.Context, spec source.Spec) (*source.Source, error) {
-		in, err := stream.NewReader(strings.NewReader(content), spec.Location, "")
-		if err != nil {
-			return nil, err
-		}
+	return sourcetest.Text(content, func(in *stream.Reader, spec source.Spec) (*source.Source, error) {
 		return New(in, spec.Options)
-	}
+	})
 }
 
 var plain = sourcetest.Spec("a.csv")

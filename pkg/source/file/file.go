@@ -97,6 +97,7 @@ var foreign = []struct{ magic, advice string }{
 	{"\xd0\xcf\x11\xe0", "an Excel workbook; save it as CSV"},
 	{"PAR1\x15", "a Parquet file; export it as JSON lines"},
 	{"\xfd7zXZ\x00", "compressed with xz; pipe it through xzcat"},
+	{"BZh91AY", "compressed with bzip2; pipe it through bzcat"},
 	{"SQLite format 3\x00", "a SQLite database, which can be read only from a plain, uncompressed file"},
 	{"version https://git-lfs", "a Git LFS pointer, not the data; run git lfs pull"},
 	{"<!DOCTYPE html", "a web page, not data"},

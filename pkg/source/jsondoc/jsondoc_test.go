@@ -1,7 +1,6 @@
 package jsondoc
 
 import (
-	"context"
 	"strings"
 	"testing"
 
@@ -11,13 +10,9 @@ import (
 )
 
 func opener(content string) sourcetest.Opener {
-	return func(_ context.Context, spec source.Spec) (*source.Source, error) {
-		in, err := stream.NewReader(strings.NewReader(content), spec.Location, "")
-		if err != nil {
-			return nil, err
-		}
+	return sourcetest.Text(content, func(in *stream.Reader, spec source.Spec) (*source.Source, error) {
 		return New(in, spec), nil
-	}
+	})
 }
 
 func TestArrayIsFound(t *testing.T) {

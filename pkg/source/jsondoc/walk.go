@@ -77,11 +77,10 @@ func (w *walker) document(part string) (err error) {
 	if err != nil {
 		return err
 	}
-	switch _, err = w.json.ReadToken(); err {
-	case io.EOF:
-		return nil
-	case nil:
+	if _, err = w.json.ReadToken(); err == nil {
 		return errors.New("more JSON follows the document; for a record on each line, pass --kind jsonl")
+	} else if err == io.EOF {
+		return nil
 	}
 	return err
 }

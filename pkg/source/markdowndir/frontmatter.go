@@ -66,6 +66,9 @@ func toJSON(frontmatter string) ([]byte, *fault) {
 	if len(frontmatter) > maxFrontmatter {
 		return nil, &fault{0, errTooLong}
 	}
+	if strings.Count(frontmatter, ": ")+strings.Count(frontmatter, ":\n") > record.MaxNames { // They cost the parser their square.
+		return nil, &fault{0, record.ErrTooManyNames}
+	}
 	fields, f := convert(frontmatter)
 	for repairs := 0; f != nil && repairs < maxRepairs; repairs++ {
 		// Only the line at fault: one like it may stand inside a block of text.

@@ -65,6 +65,7 @@ func TestFaultsNameFileAndLine(t *testing.T) {
 		"two bodies":    {"---\nbody: x\n---\ny", "a.md", "rename the field"},
 		"not UTF-8":     {"a\nb\n\x93", "a.md:3", "--encoding"},
 		"deep":          {"---\na: " + strings.Repeat("[", 100_000) + "\n---\n", "a.md", "nested deeper"},
+		"wide":          {"---\n" + strings.Repeat("a: b\n", 90_000) + "---\n", "a.md", "field names"},
 		"aliases":       {laughs + "---\n", "a.md", "1 MiB"},
 	} {
 		t.Run(name, func(t *testing.T) {

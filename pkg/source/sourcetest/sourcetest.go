@@ -11,10 +11,22 @@ import (
 
 	"seedpipe/pkg/record"
 	"seedpipe/pkg/source"
+	"seedpipe/pkg/stream"
 )
 
 // An Opener is a kind's Open function.
 type Opener func(context.Context, source.Spec) (*source.Source, error)
+
+// Text returns an Opener that gives content to a kind that reads a stream.
+func Text(content string, open func(*stream.Reader, source.Spec) (*source.Source, error)) Opener {
+	return func(_ context.Context, spec source.Spec) (*source.Source, error) {
+		in, err := stream.NewReader(strings.NewReader(content), spec.Location, spec.Encoding)
+		if err != nil {
+			return nil, err
+		}
+		return open(in, spec)
+	}
+}
 
 // Spec reads a source argument under the default options.
 func Spec(arg string) source.Spec { return source.ParseArgument(arg, source.DefaultOptions()) }

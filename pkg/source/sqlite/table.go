@@ -65,13 +65,10 @@ func (b *batch) fill() error {
 	b.first, b.fields, b.arena = b.rows+1, b.fields[:0], b.arena[:0]
 	for b.err == nil && len(b.arena) < batchBytes && len(b.fields) < batchFields {
 		whole := len(b.fields)
-		switch err := b.copyRow(); err {
-		case nil:
+		if b.err = b.copyRow(); b.err == nil {
 			b.rows++
-		case io.EOF:
-			b.err = err
-		default:
-			b.fields, b.err = b.fields[:whole], record.Place{File: b.name, Row: b.rows + 1}.Wrap(err)
+		} else if b.err != io.EOF {
+			b.fields, b.err = b.fields[:whole], record.Place{File: b.name, Row: b.rows + 1}.Wrap(b.err)
 		}
 	}
 	if len(b.fields) == 0 {

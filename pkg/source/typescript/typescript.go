@@ -2,7 +2,7 @@
 // exports. esbuild bundles the module and goja evaluates it, so no Node is needed.
 //
 // The code gets no files, no network and no environment. That keeps a dump
-// repeatable; it is no defence against a hostile module, which can use up memory.
+// repeatable; it is no defence against a hostile module.
 package typescript
 
 import (
@@ -27,6 +27,8 @@ func Open(ctx context.Context, spec source.Spec) (*source.Source, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, spec.Timeout,
 		fmt.Errorf("the module is still running at the timeout of %s; look for an endless loop, or raise --timeout", spec.Timeout))
 	defer cancel()
+	ctx, stop := watchMemory(ctx)
+	defer stop()
 	b, err := newBundle(ctx, spec)
 	if err != nil {
 		return nil, err

@@ -204,6 +204,13 @@ func TestEndlessLoopMeetsTheTimeout(t *testing.T) {
 	}
 }
 
+func TestEndlessGrowthMeetsTheMemoryLimit(t *testing.T) {
+	defer func(limit uint64) { maxHeap = limit }(maxHeap)
+	maxHeap = 64 << 20
+	sourcetest.Files(t, files{"k.ts": "const all = []; for (;;) all.push({})"})
+	open.WantError(t, sourcetest.Spec("k.ts"), "k.ts", "limit of 64 MiB")
+}
+
 func TestConsoleAndNotes(t *testing.T) {
 	sourcetest.Files(t, files{"k.ts": `console.log('%d of\nthem', 2, { a: [1] })
 		export default [{ id: 1,
