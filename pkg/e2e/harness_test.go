@@ -32,7 +32,7 @@ func buildAndRun(m *testing.M) int {
 		err = os.Chmod(bin, 0o755) // Some tests run a tool as another user.
 	}
 	if err == nil {
-		build := exec.Command("go", "build", "-o", bin+string(filepath.Separator), "./cmd/...")
+		build := exec.Command("go", "build", "-trimpath", "-o", bin+string(filepath.Separator), "./cmd/...")
 		build.Dir, build.Stderr = repo, os.Stderr
 		build.Env = append(os.Environ(), "CGO_ENABLED=0")
 		if raceEnabled {
