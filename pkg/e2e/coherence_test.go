@@ -135,7 +135,7 @@ func TestCoherenceOnATerminal(t *testing.T) {
 		prints("  核.jsonl  jsonl  61 records", "  b.jsonl   jsonl  0 records", `  \x1b[2J`, "and 11 more")
 	equal(t, strings.Contains(plain.stdout, "\x1b"), false)
 	b.terminal("", job+"coherent --limit 0").prints("r00059")
-	b.terminal("", "NO_COLOR=1 fprint 核.jsonl gone.db").exits(3).prints("61 records", "unreachable: gone.db")
+	b.terminal("", "NO_COLOR=1 fprint 核.jsonl gone.csv").exits(3).prints("61 records", "unreachable: gone.csv")
 	b.terminal("", "coherent").exits(2).prints("nothing is piped in")
 }
 

@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -50,11 +51,12 @@ func TestLayoutImportsGoOneWay(t *testing.T) {
 	}
 }
 
-func TestLayoutOnlyCLILogsOrParsesFlags(t *testing.T) {
+func TestLayoutOnlyTheFrontEndsLogOrParseFlags(t *testing.T) {
+	frontEnd := regexp.MustCompile(`zerolog|kong|seedpipe/pkg/cli\b`)
 	for _, line := range goList(t, "-f", "{{.ImportPath}} {{.Imports}}", "./pkg/...") {
 		pkg, imports, _ := strings.Cut(line, " ")
-		if pkg != "seedpipe/pkg/cli" && (strings.Contains(imports, "zerolog") || strings.Contains(imports, "kong") || strings.Contains(imports, "seedpipe/pkg/cli")) {
-			t.Errorf("%s imports one of zerolog, kong and cli: %s", pkg, imports)
+		if pkg != "seedpipe/pkg/cli" && pkg != "seedpipe/pkg/mcpserver" && frontEnd.MatchString(imports) {
+			t.Errorf("%s imports %s", pkg, frontEnd.FindString(imports))
 		}
 	}
 }

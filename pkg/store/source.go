@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io/fs"
 	"slices"
 	"strings"
+	"syscall"
 
 	"seedpipe/pkg/record"
 	"seedpipe/pkg/seed"
@@ -24,7 +24,7 @@ func OpenSource(ctx context.Context, spec source.Spec) (*source.Source, error) {
 	db, err := sqlite.OpenDB(ctx, spec.Location, spec.Options)
 	if err != nil {
 		if path, cause := locate(spec.Location); errors.Is(cause, errNoStore) {
-			err = record.Place{File: path}.Wrap(fs.ErrNotExist)
+			err = record.Place{File: path}.Wrap(syscall.ENOENT)
 		}
 		return nil, err
 	}
