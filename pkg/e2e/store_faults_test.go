@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -100,27 +101,39 @@ func TestStoreIsOneFileAfterATermination(t *testing.T) {
 }
 
 // A limit on the size of files stands in for a full disk. As it rises, the write
-// that fails moves from the spooled input to the log, and to the store itself.
+// that fails moves from the spooled input to the draft or the log.
 func TestStoreSurvivesAFullDisk(t *testing.T) {
 	eachStoreChange(t, func(c *storeChange) {
 		failures := ""
-		for blocks, done := 300, false; !done; blocks += blocks / 3 {
+		for blocks := 300; ; blocks += blocks / 4 {
 			c.reset()
 			r := c.sh(fmt.Sprintf("ulimit -f %d; seedingest k.db -i in.jsonl", blocks))
-			if r.status != 0 {
-				failures += r.exits(2).stderr
-				equal(c.t, c.state() == c.before, true)
-				equal(c.t, strings.TrimSuffix(strings.Join(c.files(), " "), " k.db"), "in.jsonl")
-				continue
+			equal(c.t, strings.TrimSuffix(strings.Join(c.files(), " "), " k.db"), "in.jsonl")
+			if r.status == 0 {
+				break
 			}
-			equal(c.t, c.state() == c.after, true)
-			if done = len(c.files()) == 2; !done {
-				contains(c.t, r.stderr, "k.db-wal")
-			}
-			c.recovers()
+			failures += r.exits(2).stderr
+			equal(c.t, c.state() == c.before, true)
 		}
+		equal(c.t, c.state() == c.after, true)
 		contains(c.t, failures, "temporary file", "cannot write "+c.path("k.db"))
 	})
+}
+
+func TestStoreStaysOneFileWhenThereIsNoRoom(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("elsewhere, reserving room does not meet the limit on a file's size")
+	}
+	b := newBox(t)
+	b.feed(storeRecords(3000, "旧"), "seedingest", "k.db").exits(0)
+	before := b.run("seeddump", "k.db").stdout
+	// There is no room to start the log, or room for the log but not for the file to grow.
+	for limit, records := range map[int]int{20_000: 1, len(b.read("k.db")): 300} {
+		more := strings.ReplaceAll(storeRecords(records, "新"), `"r0`, `"new`)
+		b.feed(more, "sh", "-c", fmt.Sprintf("ulimit -f %d; seedingest k.db", limit/512)).exits(2, "cannot write", "nothing was changed")
+		equal(t, b.files(), []string{"k.db"})
+		equal(t, b.run("seeddump", "k.db").exits(0).stdout == before, true)
+	}
 }
 
 func TestStoreIsSearchedDuringAnIngest(t *testing.T) {

@@ -103,8 +103,8 @@ func (t Target) emptyStore(ctx context.Context) (*Store, error) {
 	return s, nil
 }
 
-// commit runs a job in the open transaction of s, and ends that.
-func (t Target) commit(s *Store, work job) error {
+// commit runs a job in the open transaction of s, and ends that if last allows.
+func (t Target) commit(s *Store, work job, last func() error) error {
 	w := &writer{Store: s, progress: t.Progress, now: textValue(time.Now().UTC().Format(time.RFC3339))}
 	err := s.identify()
 	migrating := s.legacy
@@ -123,6 +123,9 @@ func (t Target) commit(s *Store, work job) error {
 		return err
 	}
 	t.Progress.begin("committing")
+	if err := last(); err != nil {
+		return err
+	}
 	if err = s.script("COMMIT"); err == nil && migrating {
 		t.warn(s.path + ": migrated from the format of rei-memory-mcp, which can no longer search it")
 	}

@@ -1,0 +1,64 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"seedpipe/pkg/safefile"
+)
+
+// create builds a new store under another name, and gives it its own once it is
+// whole. It yields to a store that has appeared meanwhile.
+func (t Target) create(ctx context.Context, path string, work job) error {
+	file, err := safefile.Resolve(path)
+	if err == nil {
+		_, err = os.Stat(filepath.Dir(file))
+	}
+	if err != nil {
+		return explainWrite(ctx, path, err)
+	}
+	attempt, cancel := context.WithTimeout(ctx, attemptWait)
+	defer cancel()
+	unlock, err := safefile.LockFolders(attempt, []string{file})
+	if err != nil {
+		return explainWrite(ctx, path, err)
+	}
+	defer unlock()
+	if _, err := os.Lstat(file); err == nil {
+		return errBusy
+	}
+	draft := filepath.Join(filepath.Dir(file), "."+filepath.Base(file)+".seedpipe-draft")
+	// A killed run leaves its draft, and SQLite would apply the log of a deleted
+	// store to the new one.
+	for _, leftover := range []string{draft, file + "-wal", file + "-shm", file + "-journal"} {
+		if err := os.Remove(leftover); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return explainWrite(ctx, path, err)
+		}
+	}
+	if err := os.WriteFile(draft, nil, 0o666); err != nil {
+		return explainWrite(ctx, path, err)
+	}
+	defer os.Remove(draft)
+	if err := t.build(ctx, draft, path, work); err != nil {
+		return err
+	}
+	if err := safefile.Rename(draft, file); err != nil {
+		return explainWrite(ctx, path, err)
+	}
+	return nil
+}
+
+func (t Target) build(ctx context.Context, draft, path string, work job) error {
+	s, err := t.connect(ctx, draft, path)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	if err := s.script("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE"); err != nil {
+		return err
+	}
+	return t.commit(s, work, func() error { return nil })
+}

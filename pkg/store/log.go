@@ -1,0 +1,127 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/ncruces/go-sqlite3"
+	"github.com/ncruces/go-sqlite3/vfs"
+
+	"seedpipe/pkg/safefile"
+	"seedpipe/pkg/source/sqlite"
+)
+
+// settleWait is how long a finished writer waits for readers to leave.
+const settleWait = 1500 * time.Millisecond
+
+// update runs a job on a store that exists. The transaction goes to a
+// write-ahead log, so that readers go on, and a crash leaves nothing to undo.
+func (t Target) update(ctx context.Context, path string, work job) error {
+	s, err := t.connect(ctx, path, path)
+	if err != nil {
+		return err
+	}
+	if err := s.lock(); err != nil {
+		s.Close()
+		if !errors.Is(err, errBusy) {
+			retreat(context.WithoutCancel(ctx), path)
+		}
+		return err
+	}
+	defer s.Close()
+	committed, err := s.number(sizeQuery)
+	if err == nil {
+		err = t.commit(s, work, func() error { return s.reserve(committed) })
+	}
+	if whole := s.settle(); !whole && err == nil {
+		t.warn(fmt.Sprintf("%s: the change is safe, but part of it is still in %s-wal, because a reader holds the store open or the disk is full; "+
+			"copy both files or neither until the next seedingest", path, filepath.Base(path)))
+	}
+	return err
+}
+
+// lock turns the log on and begins a transaction. The switch rewrites the file's
+// header. By way of mode MEMORY it does so without a journal, which after a
+// crash would stop every reader that cannot write.
+func (s *Store) lock() error {
+	mode, err := s.strings("PRAGMA journal_mode")
+	if err == nil && !slices.Contains(mode, "wal") {
+		err = s.script("PRAGMA journal_mode = MEMORY; PRAGMA journal_mode = WAL")
+	}
+	if err == nil {
+		err = s.script("BEGIN IMMEDIATE")
+	}
+	if err == nil {
+		mode, err = s.strings("SELECT * FROM pragma_journal_mode")
+	}
+	if err == nil && !slices.Contains(mode, "wal") { // Another writer has just turned it off.
+		return errBusy
+	}
+	return err
+}
+
+// retreat turns off a log that could not be started. On a full disk there is no
+// room for its -shm file, and readers would fail on that too. An exclusive lock
+// needs no such file.
+func retreat(ctx context.Context, path string) {
+	db, err := sqlite3.OpenContext(ctx, sqlite.URI(path, "mode=rw"))
+	if err != nil {
+		return
+	}
+	defer db.Close()
+	file, err := safefile.Resolve(path)
+	if err == nil && db.Exec("PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE") == nil {
+		os.Remove(file + "-shm")
+	}
+}
+
+const sizeQuery = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+
+// reserve takes the room that the file will need for the open transaction.
+// Otherwise a disk could fill after the commit, and strand it in the log.
+func (s *Store) reserve(committed int64) error {
+	// FTS5 writes what it has pending at a savepoint.
+	if err := s.script("SAVEPOINT written"); err != nil {
+		return err
+	}
+	needed, err := s.number(sizeQuery)
+	if err != nil || needed <= committed {
+		return err
+	}
+	if err := s.db.CacheFlush(); err != nil {
+		return s.explain(err)
+	}
+	handle, err := s.db.FileControl("main", sqlite3.FCNTL_FILE_POINTER)
+	if file, ok := handle.(vfs.FileSizeHint); ok {
+		if err = file.SizeHint(needed); err != nil {
+			_ = file.Truncate(committed) // What is left over does no harm.
+		}
+	}
+	if err != nil {
+		return s.explain(err)
+	}
+	return nil
+}
+
+// settle undoes what is not committed, and makes the store one file again if
+// readers let it in time. It reports whether that file holds every commit.
+func (s *Store) settle() (whole bool) {
+	s.db.SetInterrupt(context.Background())
+	s.release()
+	if !s.db.GetAutocommit() && s.db.Exec("ROLLBACK") != nil {
+		return false
+	}
+	for deadline := time.Now().Add(settleWait); ; time.Sleep(5 * time.Millisecond) {
+		// The switch would do this too, but with readers locked out.
+		logged, moved, err := s.db.WALCheckpoint("main", sqlite3.CHECKPOINT_PASSIVE)
+		whole = whole || err == nil && logged == moved
+		if err = s.db.Exec("PRAGMA journal_mode = MEMORY"); !errors.Is(err, sqlite3.BUSY) || time.Now().After(deadline) {
+			return whole || err == nil
+		}
+	}
+}
