@@ -28,16 +28,24 @@ type corpus struct {
 	escaped bool
 	// stale lacks two records, and has one edited.
 	stale bool
+	// sorted has its ids in rising order.
+	sorted bool
 }
 
-func idOf(n int) string { return fmt.Sprintf("seed-%08d", n) }
+func (c corpus) id(n int) string {
+	if !c.sorted {
+		n = int(uint32(n) * 2654435761) // An odd factor maps no two numbers to one.
+	}
+	return fmt.Sprintf("seed-%08x", n)
+}
 
 // differing returns the two records that a stale copy lacks, and the edited one.
 func (c corpus) differing() [3]int { return [3]int{c.records / 7, c.records - 1, c.records / 2} }
 
+// differingIDs has the two lacking ids in order, as a verdict lists them.
 func (c corpus) differingIDs() []string {
 	at := c.differing()
-	return []string{idOf(at[0]), idOf(at[1]), idOf(at[2])}
+	return []string{min(c.id(at[0]), c.id(at[1])), max(c.id(at[0]), c.id(at[1])), c.id(at[2])}
 }
 
 // A writer invents text from 4,000 words, a few of them far commoner than the rest.
@@ -77,11 +85,11 @@ func (w *writer) text(dst []byte, size int) []byte {
 }
 
 // record appends the next record as compact JSON. Its body ends in suffix.
-func (w *writer) record(dst []byte, n int, suffix string) []byte {
+func (w *writer) record(dst []byte, n int, id, suffix string) []byte {
 	if n%rareEvery == 1 {
 		suffix += rareWord
 	}
-	dst = w.text(append(dst, `{"id":"`+idOf(n)+`","title":"`...), 30)
+	dst = w.text(append(dst, `{"id":"`+id+`","title":"`...), 30)
 	dst = append(w.text(append(dst, `","body":"`...), 150+w.random.IntN(100)), suffix...)
 	dst = append(dst, `","tier":"`+[]string{"proven", "hypothesis", "speculative"}[n%3]+`","step":`...)
 	dst = append(strconv.AppendInt(dst, int64(n%1400), 10), `,"category":"topic-`...)
@@ -110,8 +118,12 @@ func once(name string, create func(path string)) string {
 	return path
 }
 
+func (c corpus) stem() string {
+	return fmt.Sprintf("%d-%t-%t-%t", c.records, c.escaped, c.stale, c.sorted)
+}
+
 func (c corpus) jsonl(b *testing.B) string {
-	return once(fmt.Sprintf("%d-%t-%t.jsonl", c.records, c.escaped, c.stale), func(path string) {
+	return once(c.stem()+".jsonl", func(path string) {
 		f, err := os.Create(path)
 		must(b, err)
 		out, w, differing := bufio.NewWriter(f), newWriter(), c.differing()
@@ -121,7 +133,7 @@ func (c corpus) jsonl(b *testing.B) string {
 			if c.stale && n == differing[2] {
 				suffix = "!"
 			}
-			if line = append(w.record(line[:0], n, suffix), '\n'); c.escaped {
+			if line = append(w.record(line[:0], n, c.id(n), suffix), '\n'); c.escaped {
 				line, spaced = asPython(spaced[:0], line), line
 			}
 			if !c.stale || n != differing[0] && n != differing[1] {
@@ -150,7 +162,7 @@ func (c corpus) sqlLoad(b *testing.B) []string {
 }
 
 func (c corpus) sqlite(b *testing.B) string {
-	return once(fmt.Sprintf("%d-%t.db", c.records, c.stale), func(path string) {
+	return once(c.stem()+".db", func(path string) {
 		job{pipe: pipe{append(append([]string{"sqlite3", path}, c.sqlLoad(b)...), "commit")}}.run(b)
 	})
 }
@@ -165,7 +177,7 @@ func kernel(b *testing.B) string {
 		for m := range modules {
 			module := fmt.Appendf(nil, "import type { Theory } from './index';\nexport const PART%d: Theory[] = [\n", m)
 			for n := m; n < records; n += modules {
-				module = append(w.record(module, n, ""), ",\n"...)
+				module = append(w.record(module, n, corpus{}.id(n), ""), ",\n"...)
 			}
 			must(b, os.WriteFile(filepath.Join(dir, fmt.Sprintf("part%d.ts", m)), append(module, "];\n"...), 0o644))
 			fmt.Fprintf(&imports, "import { PART%d } from './part%[1]d';\n", m)

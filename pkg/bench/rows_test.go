@@ -26,6 +26,7 @@ func BenchmarkAgainstPeers(b *testing.B) {
 		{"hash-zstd", func(b *testing.B) { hashJSONL(b, corpus{records: large}, true) }},
 		{"hash-zstd-escaped", func(b *testing.B) { hashJSONL(b, corpus{records: large, escaped: true}, true) }},
 		{"sqlite", func(b *testing.B) { compareSQLite(b, corpus{records: large}) }},
+		{"sqlite-sorted", func(b *testing.B) { compareSQLite(b, corpus{records: large, sorted: true}) }},
 		{"ingest", func(b *testing.B) { ingest(b, corpus{records: small}) }},
 		{"ingest-escaped", func(b *testing.B) { ingest(b, corpus{records: small, escaped: true}) }},
 		{"again", func(b *testing.B) { ingestAgain(b, corpus{records: small}) }},
@@ -40,8 +41,11 @@ func BenchmarkAgainstPeers(b *testing.B) {
 }
 
 func (c corpus) String() string {
-	if c.escaped {
+	switch {
+	case c.escaped:
 		return text.Number(c.records) + " escaped records"
+	case c.sorted:
+		return text.Number(c.records) + " sorted records"
 	}
 	return text.Count(c.records, "record")
 }
@@ -130,8 +134,8 @@ func search(b *testing.B, c corpus) {
 	need(b, work, "sqlite3")
 	scan := fmt.Sprintf("select id from t where instr(title, '%s') or instr(body, '%[1]s') or instr(keywords, '%[1]s')", rareWord)
 	race(b, work,
-		job{pipe: pipe{{tool("seeddump"), filledStore(b, c), "--search", rareWord, "--limit", "1000"}}, lines: hits, mentions: []string{idOf(1)}},
-		job{name: "`sqlite3`, `instr()`", pipe: pipe{{"sqlite3", c.sqlite(b), scan}}, lines: hits, mentions: []string{idOf(1)}}, target{ratio: 0.25})
+		job{pipe: pipe{{tool("seeddump"), filledStore(b, c), "--search", rareWord, "--limit", "1000"}}, lines: hits, mentions: []string{c.id(1)}},
+		job{name: "`sqlite3`, `instr()`", pipe: pipe{{"sqlite3", c.sqlite(b), scan}}, lines: hits, mentions: []string{c.id(1)}}, target{ratio: 0.25})
 }
 
 func dumpTypeScript(b *testing.B) {
