@@ -2,12 +2,13 @@ package block
 
 import (
 	"bytes"
-	"flag"
 	"slices"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"seedpipe/pkg/seeded"
 )
 
 // checkSplice holds the promises that every splice keeps, whatever the file.
@@ -65,18 +66,9 @@ func FuzzSplice(f *testing.F) {
 	})
 }
 
-func seed(t *testing.T) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "2000", "rapid.nofailfile": "true"} {
-		if f := flag.Lookup(name); f.Value.String() == f.DefValue {
-			if err := f.Value.Set(value); err != nil {
-				t.Fatal(err)
-			}
-		}
-	}
-}
+func TestMain(m *testing.M) { seeded.Main(m, 2000) }
 
 func TestSpliceOfAnyFile(t *testing.T) {
-	seed(t)
 	pieces := []string{"", "Mine.", "caf\xe9", "```", "````", "~~~", "```sh", "---", "k: v", "<!--", "-->", "<details>", begin1, end, old, fresh, other}
 	line := rapid.Custom(func(t *rapid.T) string {
 		margin := rapid.SampledFrom([]string{"", "", "", "  ", "    ", "\t", "> ", "- ", "\ufeff"}).Draw(t, "margin")
@@ -91,7 +83,6 @@ func TestSpliceOfAnyFile(t *testing.T) {
 
 // Here the answer is known by construction, so a splice cannot pass by refusing or by misreading an example.
 func TestSpliceAmongExamples(t *testing.T) {
-	seed(t)
 	prose := rapid.Custom(func(t *rapid.T) string {
 		name := rapid.SampledFrom([]string{"in a fence", "in a tilde fence", "in a fence under a tag", "in a list item's fence",
 			"at the margin of one", "in a quote", "indented", "in prose"}).Draw(t, "example")

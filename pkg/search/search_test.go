@@ -1,8 +1,6 @@
 package search
 
 import (
-	"flag"
-	"os"
 	"strings"
 	"testing"
 	"unicode"
@@ -11,16 +9,11 @@ import (
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 	"pgregory.net/rapid"
+
+	"seedpipe/pkg/seeded"
 )
 
-func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "3000", "rapid.nofailfile": "true"} {
-		if err := flag.Set(name, value); err != nil {
-			panic(err)
-		}
-	}
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { seeded.Main(m, 3000) }
 
 func plainFold(s string) string {
 	return strings.Map(func(r rune) rune {

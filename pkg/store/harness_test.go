@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -15,17 +14,11 @@ import (
 
 	"seedpipe/pkg/record"
 	"seedpipe/pkg/seed"
+	"seedpipe/pkg/seeded"
 	"seedpipe/pkg/source"
 )
 
-func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "30", "rapid.nofailfile": "true"} {
-		if err := flag.Set(name, value); err != nil {
-			panic(err)
-		}
-	}
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { seeded.Main(m, 30) }
 
 // A tester is a *testing.T or a *rapid.T.
 type tester interface {
