@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
+	"github.com/ncruces/go-sqlite3/util/vfsutil"
 	"github.com/ncruces/go-sqlite3/vfs"
 
 	"seedpipe/pkg/safefile"
@@ -97,7 +98,8 @@ func (s *Store) reserve(committed int64) error {
 		return s.explain(err)
 	}
 	handle, err := s.db.FileControl("main", sqlite3.FCNTL_FILE_POINTER)
-	if file, ok := handle.(vfs.FileSizeHint); ok {
+	wrapped, _ := handle.(vfs.File)
+	if file, ok := vfsutil.UnwrapFile[vfs.FileSizeHint](wrapped); ok {
 		if err = file.SizeHint(needed); err != nil {
 			_ = file.Truncate(committed) // What is left over does no harm.
 		}
