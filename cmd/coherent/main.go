@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"seedpipe/pkg/cli"
 	"seedpipe/pkg/coherence"
@@ -74,10 +75,8 @@ func (c *command) Run(ctx context.Context, env *cli.Env) error {
 }
 
 func (c *command) needInput(env *cli.Env) error {
-	for _, path := range c.Files {
-		if path == stream.Std {
-			return env.NeedPipe("fprint a.jsonl b.db | coherent")
-		}
+	if slices.Contains(c.Files, stream.Std) {
+		return env.NeedPipe("fprint a.jsonl b.db | coherent")
 	}
 	return nil
 }

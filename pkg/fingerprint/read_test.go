@@ -53,7 +53,7 @@ func TestUnusableInput(t *testing.T) {
 	with := func(old, replacement string) string { return strings.Replace(good, old, replacement, 1) }
 	for in, want := range map[string]string{
 		"":                                          "in: no fingerprint line",
-		good[:strings.Index(good, "\n")]:            "in: no fingerprint line",
+		strings.Split(good, "\n")[0]:                "in: no fingerprint line",
 		good[:len(good)-9]:                          "in:3",
 		twoRecords:                                  "in:1: this is not a fingerprint line",
 		`{"type":"verdict","v":1}`:                  "--timeline",

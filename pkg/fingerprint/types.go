@@ -82,10 +82,12 @@ func parseNumber(s *scratch, f *record.Field) error {
 	}
 	switch { // These have no number, and are spelt as record.AppendFloat does.
 	case isOneOf(rest, "nan"):
-		f.Value = append(s.bytes[:0], "NaN"...)
+		s.bytes = append(s.bytes[:0], "NaN"...)
+		f.Value = s.bytes
 		return nil
 	case isOneOf(rest, "inf", "infinity"):
-		f.Value = append(s.bytes, "Infinity"...)
+		s.bytes = append(s.bytes, "Infinity"...)
+		f.Value = s.bytes
 		return nil
 	}
 	whole, rest := cutDigits(rest)

@@ -3,6 +3,7 @@ package webhook
 import (
 	"context"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -26,9 +27,7 @@ func post(t *testing.T, timeout time.Duration, header http.Header, answers ...in
 			<-r.Context().Done()
 			return
 		}
-		for name, values := range header {
-			w.Header()[name] = values
-		}
+		maps.Copy(w.Header(), header)
 		w.WriteHeader(status)
 	}))
 	hook, err := New(server.URL + "/SECRET")
