@@ -53,14 +53,12 @@ var unescaped = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 
 
 // unescape appends the rest of a string from data[i], where plainEnd stopped.
 func unescape(dst, data []byte, i int) (out []byte, end int) {
-	for i < len(data) {
-		r := escapedUnit(data[i:])
-		switch {
-		case r >= 0x800 && !utf16.IsSurrogate(r): // Japanese, as Python writes it.
-			dst = append(dst, 0xe0|byte(r>>12), 0x80|byte(r>>6)&0x3f, 0x80|byte(r)&0x3f)
-			i += 6
-			continue
-		case r >= 0x800:
+	for {
+		if dst, i = unescapeRun(dst, data, i); i == len(data) {
+			return dst, declined
+		}
+		switch r := escapedUnit(data[i:]); {
+		case utf16.IsSurrogate(r):
 			if r = utf16.DecodeRune(r, escapedUnit(data[i+6:])); r == utf8.RuneError {
 				return dst, declined
 			}
@@ -77,7 +75,21 @@ func unescape(dst, data []byte, i int) (out []byte, end int) {
 		stop := plainEnd(data, i)
 		dst, i = append(dst, data[i:stop]...), stop
 	}
-	return dst, declined
+}
+
+// unescapeRun appends the escapes from data[i] that are three bytes of UTF-8, while
+// dst has room. That is Japanese as Python writes it, so it has a loop without calls.
+func unescapeRun(dst, data []byte, i int) (out []byte, end int) {
+	room, rest := dst[len(dst):cap(dst)], data[i:]
+	for len(room) > 4 && len(rest) > 6 && binary.LittleEndian.Uint16(rest) == '\\'|'u'<<8 {
+		r := hexValue[rest[2]]<<12 | hexValue[rest[3]]<<8 | hexValue[rest[4]]<<4 | hexValue[rest[5]]
+		if r < 0x800 || utf16.IsSurrogate(r) {
+			break
+		}
+		binary.LittleEndian.PutUint32(room, uint32(0x8080e0|r>>12|r<<2&0x3f00|r&0x3f<<16))
+		room, rest = room[3:], rest[6:]
+	}
+	return dst[:cap(dst)-len(room)], len(data) - len(rest)
 }
 
 // escapedUnit returns the value of the \uXXXX that starts data, or a negative number.

@@ -76,10 +76,12 @@ func (c *Canonical) value(dst, src []byte) (out, rest []byte) {
 }
 
 func (c *Canonical) text(dst, src []byte) (out, rest []byte) {
-	end := 1
-	for ; src[end] != '"'; end++ {
-		if src[end] == '\\' {
-			end++
+	end := 1 + bytes.IndexByte(src[1:], '"')
+	if src[end-1] == '\\' { // That quote may be an escaped one.
+		for end = 1; src[end] != '"'; end++ {
+			if src[end] == '\\' {
+				end++
+			}
 		}
 	}
 	quoted, rest := src[:end+1], src[end+1:]
