@@ -68,9 +68,9 @@ func names(list []client) string {
 
 // An Env is where a run takes place.
 type Env struct {
-	Getenv func(string) string
-	Home   string // empty if unknown
-	Dir    string // the working directory, absolute
+	getenv func(string) string
+	home   string // empty if unknown
+	dir    string // the working directory, absolute
 }
 
 // Current returns this process's Env.
@@ -80,14 +80,14 @@ func Current() (Env, error) {
 		return Env{}, fmt.Errorf("cannot tell the working directory: %w", err)
 	}
 	home, _ := os.UserHomeDir() // only user-level files need it
-	return Env{Getenv: os.Getenv, Home: home, Dir: dir}, nil
+	return Env{getenv: os.Getenv, home: home, dir: dir}, nil
 }
 
 // detect returns the client that is running us, or else the only one that the user has.
 func (e Env) detect() (client, error) {
 	var running, present []client
 	for _, c := range clients {
-		if e.Getenv(c.session) != "" {
+		if e.getenv(c.session) != "" {
 			running = append(running, c)
 		}
 		if dir, err := e.userFolder(c); err == nil && isDir(dir) {
@@ -113,12 +113,12 @@ func (e Env) detect() (client, error) {
 var errNoHome = errors.New("the home folder is unknown: set HOME (USERPROFILE on Windows), or use --scope project or --target")
 
 func (e Env) userFolder(c client) (string, error) {
-	if c.moved != "" && e.Getenv(c.moved) != "" {
-		return e.abs(e.Getenv(c.moved)), nil
+	if c.moved != "" && e.getenv(c.moved) != "" {
+		return e.abs(e.getenv(c.moved)), nil
 	}
-	home := e.Home
-	if c.home != "" && e.Getenv(c.home) != "" {
-		home = e.Getenv(c.home)
+	home := e.home
+	if c.home != "" && e.getenv(c.home) != "" {
+		home = e.getenv(c.home)
 	}
 	if home == "" {
 		return "", errNoHome
@@ -128,23 +128,23 @@ func (e Env) userFolder(c client) (string, error) {
 
 // projectRoot returns the git root, or else the working directory. In a worktree or a submodule, .git is a file.
 func (e Env) projectRoot() string {
-	for dir := e.Dir; ; dir = filepath.Dir(dir) {
+	for dir := e.dir; ; dir = filepath.Dir(dir) {
 		if exists(filepath.Join(dir, ".git")) {
 			return dir
 		}
 		if dir == filepath.Dir(dir) {
-			return e.Dir
+			return e.dir
 		}
 	}
 }
 
 // abs also expands a "~" that no shell has seen, as in --target=~/AGENTS.md.
 func (e Env) abs(path string) string {
-	if rest, ok := strings.CutPrefix(filepath.ToSlash(path)+"/", "~/"); ok && e.Home != "" {
-		path = filepath.Join(e.Home, rest)
+	if rest, ok := strings.CutPrefix(filepath.ToSlash(path)+"/", "~/"); ok && e.home != "" {
+		path = filepath.Join(e.home, rest)
 	}
 	if !filepath.IsAbs(path) {
-		path = e.Dir + string(filepath.Separator) + path
+		path = e.dir + string(filepath.Separator) + path
 	}
 	// Cleaning alone would take "link/.." for ".", and so name another file.
 	if dir, name := filepath.Split(path); slices.Contains(strings.Split(filepath.ToSlash(dir), "/"), "..") {

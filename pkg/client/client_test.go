@@ -66,7 +66,7 @@ func TestPlaceRefuses(t *testing.T) {
 			t.Errorf("product %q led to %v", product, places)
 		}
 	}
-	env.Home = ""
+	env.home = ""
 	if place, err := env.place(clients[0], User, "acme"); err == nil {
 		t.Errorf("without a home folder, got %s", place.Path)
 	}

@@ -37,11 +37,11 @@ type Dump struct {
 // A Summary counts the records written, and the findings.
 type Summary struct {
 	Records int64
-	// Repaired counts fields with a lone surrogate, and Replaced those that held
+	// repaired counts fields with a lone surrogate, and replaced those that held
 	// U+FFFD already.
-	Repaired, Replaced int64
-	// Repeated counts the records whose id an earlier one had.
-	Repeated int64
+	repaired, replaced int64
+	// repeated counts the records whose id an earlier one had.
+	repeated int64
 }
 
 // Clean reports whether there were no findings.
@@ -49,14 +49,14 @@ func (s Summary) Clean() bool { return s == Summary{Records: s.Records} }
 
 func (s Summary) String() string {
 	line := text.Count(s.Records, "record")
-	if s.Repaired > 0 {
-		line += ", " + text.Count(s.Repaired, "field") + " repaired"
+	if s.repaired > 0 {
+		line += ", " + text.Count(s.repaired, "field") + " repaired"
 	}
-	if s.Replaced > 0 {
-		line += ", " + text.Count(s.Replaced, "field") + " with U+FFFD"
+	if s.replaced > 0 {
+		line += ", " + text.Count(s.replaced, "field") + " with U+FFFD"
 	}
-	if s.Repeated > 0 {
-		line += ", " + text.Count(s.Repeated, "repeated id")
+	if s.repeated > 0 {
+		line += ", " + text.Count(s.repeated, "repeated id")
 	}
 	return line
 }
@@ -92,7 +92,7 @@ func (d *Dump) Run(ctx context.Context, src *source.Source, out io.Writer) (Summ
 		line = append(line, '\n')
 		earlier, err := w.write(line, id, rec.Place)
 		if earlier != nil {
-			d.summary.Repeated++
+			d.summary.repeated++
 			d.found(rec.Place, id, fmt.Errorf("the id is repeated, after %s; %s", earlier, outcomes[d.Duplicates]))
 		}
 		return err
@@ -118,11 +118,11 @@ func (d *Dump) inspect(place record.Place, id []byte, fields []record.Field) {
 	for i := range fields {
 		switch f := &fields[i]; {
 		case f.Repaired:
-			d.summary.Repaired++
+			d.summary.repaired++
 			d.found(place, id, fmt.Errorf("%s: a lone surrogate became U+FFFD", f.Name))
 		case !d.Raw && i == seed.Title && bytes.Contains(fields[seed.Body].Value, f.Value): // It only quotes the body.
 		case f.Kind != record.Blob && bytes.Contains(f.Value, replacement) || bytes.Contains(f.Name, replacement):
-			d.summary.Replaced++
+			d.summary.replaced++
 			d.found(place, id, fmt.Errorf("%s: holds U+FFFD, the mark of text that was damaged earlier", f.Name))
 		}
 	}

@@ -50,9 +50,9 @@ func Reply[T any](v T, err error) (Result, error) {
 	return jsonl.Marshal(v)
 }
 
-// Serve answers requests until ctx ends, or until in has ended and each request
+// serve answers requests until ctx ends, or until in has ended and each request
 // has its answer. name and version are the program's.
-func (s Server) Serve(ctx context.Context, name, version string, in io.Reader, out io.Writer) error {
+func (s Server) serve(ctx context.Context, name, version string, in io.Reader, out io.Writer) error {
 	server := mcp.NewServer(&mcp.Implementation{Name: name, Version: version}, &mcp.ServerOptions{
 		Instructions: s.Instructions,
 		// The list never changes, so no request stays open to hear of a change.

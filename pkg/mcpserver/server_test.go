@@ -1,4 +1,4 @@
-package mcpserver_test
+package mcpserver
 
 import (
 	"context"
@@ -7,29 +7,27 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"seedpipe/pkg/mcpserver"
 )
 
-var echo = mcpserver.Server{Tools: []mcpserver.Tool{
+var echo = Server{Tools: []Tool{
 	{
 		Name: "echo",
-		Params: []mcpserver.Param{
-			{Name: "q", Type: mcpserver.String, Required: true, Description: "Some text."},
-			{Name: "tier", Type: mcpserver.String, Enum: []string{"a", "b"}},
-			{Name: "n", Type: mcpserver.Integer, Default: "20"},
-			{Name: "on", Type: mcpserver.Boolean},
-			{Name: "words", Type: mcpserver.Strings},
+		Params: []Param{
+			{Name: "q", Type: String, Required: true, Description: "Some text."},
+			{Name: "tier", Type: String, Enum: []string{"a", "b"}},
+			{Name: "n", Type: Integer, Default: "20"},
+			{Name: "on", Type: Boolean},
+			{Name: "words", Type: Strings},
 		},
-		Call: func(_ context.Context, args mcpserver.Args) (mcpserver.Result, error) {
+		Call: func(_ context.Context, args Args) (Result, error) {
 			time.Sleep(20 * time.Millisecond) // so that the input ends first
-			return mcpserver.Reply(args, nil)
+			return Reply(args, nil)
 		},
 	},
-	{Name: "big", Call: func(context.Context, mcpserver.Args) (mcpserver.Result, error) {
+	{Name: "big", Call: func(context.Context, Args) (Result, error) {
 		return []byte(`{"n":9007199254740993}`), nil
 	}},
-	{Name: "crash", Call: func(context.Context, mcpserver.Args) (mcpserver.Result, error) { panic("boom") }},
+	{Name: "crash", Call: func(context.Context, Args) (Result, error) { panic("boom") }},
 }}
 
 func hello(version string) string {
@@ -45,7 +43,7 @@ func call(id int, tool, arguments string) string {
 func serve(t *testing.T, input string, parts ...string) string {
 	t.Helper()
 	var out strings.Builder
-	if err := echo.Serve(t.Context(), "echo", "1", strings.NewReader(input), &out); err != nil {
+	if err := echo.serve(t.Context(), "echo", "1", strings.NewReader(input), &out); err != nil {
 		t.Fatal(err)
 	}
 	for _, part := range parts {
@@ -123,7 +121,7 @@ var errClosed = errors.New("closed")
 func (closedPipe) Write([]byte) (int, error) { return 0, errClosed }
 
 func TestAClosedOutputEndsTheServer(t *testing.T) {
-	err := echo.Serve(t.Context(), "echo", "1", strings.NewReader(hello("2025-06-18")+call(1, "big", "{}")), closedPipe{})
+	err := echo.serve(t.Context(), "echo", "1", strings.NewReader(hello("2025-06-18")+call(1, "big", "{}")), closedPipe{})
 	if !errors.Is(err, errClosed) {
 		t.Errorf("got %v", err)
 	}

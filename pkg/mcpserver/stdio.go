@@ -38,7 +38,7 @@ func (s Server) Run(ctx context.Context, env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	return s.Serve(ctx, env.Tool(), cli.Version(), in, flushing{out})
+	return s.serve(ctx, env.Tool(), cli.Version(), in, flushing{out})
 }
 
 // flushing hands each reply over at once.

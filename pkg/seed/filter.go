@@ -21,7 +21,7 @@ func (f Filter) Check() error {
 	if f.Tier == "" {
 		return nil
 	}
-	return CheckTier(f.Tier)
+	return checkTier(f.Tier)
 }
 
 // Admits reports whether the filter selects a record.

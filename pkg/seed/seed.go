@@ -92,8 +92,8 @@ const (
 	Speculative = "speculative"
 )
 
-// CheckTier fails unless tier is one of the three.
-func CheckTier[S string | []byte](tier S) error {
+// checkTier fails unless tier is one of the three.
+func checkTier[S string | []byte](tier S) error {
 	switch string(tier) {
 	case Proven, Hypothesis, Speculative:
 		return nil

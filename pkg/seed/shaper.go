@@ -107,7 +107,7 @@ func (s *shaper) normalise() error {
 func (s *shaper) value(at int, f *record.Field) error {
 	switch at {
 	case Tier:
-		return CheckTier(f.Value)
+		return checkTier(f.Value)
 	case Step:
 		return s.step(f)
 	case Immutable:

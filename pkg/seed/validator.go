@@ -54,7 +54,7 @@ func (v *Validator) check() error {
 	if isBlank(f[Title].Value) {
 		return errors.New("the title is blank")
 	}
-	if err := CheckTier(f[Tier].Value); err != nil {
+	if err := checkTier(f[Tier].Value); err != nil {
 		return err
 	}
 	if f[BodySHA256].Kind != record.Null {

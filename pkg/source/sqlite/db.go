@@ -180,8 +180,8 @@ func hasContent(path string) bool {
 	return err == nil && info.Size() > 0
 }
 
-// Strings returns the first column of a query's rows. args are bound in order.
-func (db *DB) Strings(query string, args ...string) ([]string, error) {
+// strings returns the first column of a query's rows. args are bound in order.
+func (db *DB) strings(query string, args ...string) ([]string, error) {
 	stmt, _, err := db.Prepare(query)
 	if err != nil {
 		return nil, db.Explain(err)

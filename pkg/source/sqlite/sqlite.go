@@ -37,7 +37,7 @@ func (db *DB) Table(name string) (src *source.Source, err error) {
 		return nil, err
 	}
 	src = &source.Source{Kind: source.SQLite}
-	if src.Key, err = db.Strings("SELECT name FROM pragma_table_info(?) WHERE pk > 0 ORDER BY pk", name); err != nil {
+	if src.Key, err = db.strings("SELECT name FROM pragma_table_info(?) WHERE pk > 0 ORDER BY pk", name); err != nil {
 		return nil, err
 	}
 	stmt, _, err := db.Prepare("SELECT * FROM " + sqlite3.QuoteIdentifier(name))
@@ -55,7 +55,7 @@ func (db *DB) Table(name string) (src *source.Source, err error) {
 
 // admit checks that name exists, and lets it use what its writer's SQLite had.
 func (db *DB) admit(name string) error {
-	types, err := db.Strings("SELECT type FROM sqlite_schema WHERE type IN ('table', 'view') AND name = ? COLLATE NOCASE", name)
+	types, err := db.strings("SELECT type FROM sqlite_schema WHERE type IN ('table', 'view') AND name = ? COLLATE NOCASE", name)
 	switch {
 	case err != nil:
 		return err
@@ -82,7 +82,7 @@ const usersOwn = `
 			('_config', '_content', '_data', '_docsize', '_idx', '_node', '_parent', '_rowid', '_segdir', '_segments', '_stat'))`
 
 func (db *DB) onlyTable() (string, error) {
-	names, err := db.Strings(usersOwn + " AND rootpage > 0")
+	names, err := db.strings(usersOwn + " AND rootpage > 0")
 	switch {
 	case err != nil:
 		return "", err
@@ -96,7 +96,7 @@ func (db *DB) onlyTable() (string, error) {
 
 // choice returns an error that says problem, and lists what could be read.
 func (db *DB) choice(problem string) error {
-	names, err := db.Strings(usersOwn + " ORDER BY rootpage = 0, name")
+	names, err := db.strings(usersOwn + " ORDER BY rootpage = 0, name")
 	switch {
 	case err != nil:
 		return err
