@@ -100,19 +100,11 @@ func with(f seed.Fields, field record.Field) seed.Fields {
 	return f
 }
 
-// merge lays the approved changes, which lead from ingested to current, over
-// incoming. Where incoming has moved to a third value, that value stays and the
-// field is listed as a conflict, from the approved value to the incoming one.
-func (c *comparer) merge(ingested, current, incoming seed.Fields) (merged seed.Fields, conflicts []difference) {
-	merged = slices.Clone(incoming)
-	for _, change := range c.diff(ingested, current) {
-		switch now := lookUp(incoming, 0, change.to.Name); {
-		case c.same(now, change.to):
-		case c.same(now, change.from):
-			merged = with(merged, change.to)
-		default:
-			conflicts = append(conflicts, difference{change.to, now})
-		}
+// patch returns f with the changes that lead from one version to another.
+func (c *comparer) patch(f, from, to seed.Fields) seed.Fields {
+	f = slices.Clone(f)
+	for _, change := range c.diff(from, to) {
+		f = with(f, change.to)
 	}
-	return merged, conflicts
+	return f
 }

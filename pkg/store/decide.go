@@ -101,7 +101,7 @@ type Decision struct {
 func Decide(ctx context.Context, t Target, approve, reject []int64) (decisions []Decision, err error) {
 	err = t.transact(ctx, false, func(w *writer) (err error) {
 		d := decider{writer: w, dryRun: t.DryRun, decided: map[int64]string{}, changed: map[string]bool{}}
-		if d.approved, err = w.ingested(); err != nil {
+		if d.marks, err = w.marks(); err != nil {
 			return err
 		}
 		err = cmp.Or(d.decideAll(approve, approved), d.decideAll(reject, rejected), d.problems.Err())
@@ -113,8 +113,8 @@ func Decide(ctx context.Context, t Target, approve, reject []int64) (decisions [
 
 type decider struct {
 	*writer
-	dryRun   bool
-	approved map[string]seed.Fields
+	dryRun bool
+	marks  map[string]mark
 	// decided and changed are this run's own effects, which a rehearsal cannot read.
 	decided map[int64]string
 	changed map[string]bool
@@ -163,13 +163,16 @@ func (d *decider) decide(p Proposal, current *row, status string) error {
 
 func (d *decider) approve(p Proposal, current *row) error {
 	d.changed[p.ID] = true
-	ingested, hasApproved := d.approved[p.ID]
-	if p.New {
-		current = nil
-	} else if !hasApproved {
-		ingested = current.Fields
+	m, marked := d.marks[p.ID]
+	switch {
+	case p.New:
+		m, current = mark{approved: p.after}, nil
+	case marked:
+		m.approved = d.patch(m.approved, p.before, p.after)
+	default:
+		m = mark{current.Fields, p.after}
 	}
-	if err := d.remember(ingested, p.after); err != nil {
+	if err := d.remember(m); err != nil {
 		return err
 	}
 	return d.put(p.after, current, approved)

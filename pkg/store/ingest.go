@@ -52,12 +52,19 @@ func Ingest(ctx context.Context, t Target, in Input, options IngestOptions) (Sum
 		return Summary{}, err
 	}
 	defer b.file.Close()
-	var summary Summary
+	var (
+		summary Summary
+		g       ingestion
+	)
 	err = t.transact(ctx, true, func(w *writer) error {
 		summary = Summary{Header: header("ingest"), TotalSeen: b.seen, Duplicates: b.seen - int64(len(b.entries)), DryRun: t.DryRun}
-		g := ingestion{writer: w, IngestOptions: options, batch: b, summary: &summary, counted: in.Expect != 0}
+		g = ingestion{writer: w, IngestOptions: options, batch: b, summary: &summary, counted: in.Expect != 0}
 		return g.run()
 	})
+	if err == nil && len(g.adopted) > 0 {
+		t.warn(fmt.Sprintf("the input has adopted approved changes of %s, so a later ingest may change those fields again; "+
+			"to edit a store through a pipe, dump it with --as-ingested", text.List(g.adopted)))
+	}
 	return summary, err
 }
 
@@ -73,7 +80,8 @@ type ingestion struct {
 
 	summary  *Summary
 	problems seed.Problems
-	approved map[string]seed.Fields
+	marks    map[string]mark
+	adopted  []string // ids
 	old      row
 }
 
@@ -91,7 +99,7 @@ func (g *ingestion) run() error {
 	if err != nil {
 		return err
 	}
-	if g.approved, err = g.ingested(); err != nil {
+	if g.marks, err = g.writer.marks(); err != nil {
 		return err
 	}
 	if g.progress.begin("writing"); g.dry {
@@ -128,13 +136,13 @@ func (g *ingestion) survey(stored int64) (standings []standing, lacking []string
 	standings = make([]standing, len(entries))
 	err = g.each("SELECT id, digest FROM "+g.table(), func(stmt *sqlite3.Stmt) error {
 		id := stmt.ColumnRawText(0)
-		ingested, hasApproved := g.approved[string(id)]
+		m, hasApproved := g.marks[string(id)]
 		switch at, given := g.batch.byID[xxh3.Hash128(id)]; {
 		case given && g.indexed && !hasApproved && bytes.Equal(stmt.ColumnRawBlob(1), entries[at].digest[:]):
 			standings[at] = identical
 		case given:
 			standings[at] = unsure
-		case g.Prune && (!hasApproved || ingested != nil):
+		case g.Prune && (!hasApproved || m.ingested != nil):
 			lacking = append(lacking, string(id))
 		}
 		return nil
@@ -171,16 +179,19 @@ func (g *ingestion) take(e entry, known standing) error {
 // replace puts incoming in the place of g.old, as far as the rules allow.
 func (g *ingestion) replace(incoming seed.Fields, place record.Place) error {
 	next := incoming
-	if ingested, hasApproved := g.approved[string(incoming[seed.ID].Value)]; hasApproved {
-		var conflicts []difference
-		if next, conflicts = g.merge(ingested, g.old.Fields, incoming); len(conflicts) > 0 && !g.OverwriteApproved {
+	if m, hasApproved := g.marks[string(incoming[seed.ID].Value)]; hasApproved {
+		merged, conflicts, adopted := g.merge(m, incoming)
+		if next = merged; adopted {
+			g.adopted = append(g.adopted, string(incoming[seed.ID].Value))
+		}
+		if len(conflicts) > 0 && !g.OverwriteApproved {
 			c := conflicts[0]
 			g.problems.Add(refusal(place, incoming, fmt.Errorf("%s was approved as %s, and the input now has %s; adopt the approved value in the source, or pass --overwrite-approved",
 				c.name(), shown(c.from), shown(c.to))))
 			return nil
 		}
-		if ingested == nil || g.digest(ingested) != g.digest(incoming) {
-			if err := g.remember(incoming, next); err != nil {
+		if m.ingested == nil || g.digest(m.ingested) != g.digest(incoming) {
+			if err := g.remember(mark{incoming, next}); err != nil {
 				return err
 			}
 		}
@@ -210,7 +221,7 @@ func (g *ingestion) drop(id string) error {
 		return err
 	}
 	var problem error
-	switch _, hasApproved := g.approved[id]; {
+	switch _, hasApproved := g.marks[id]; {
 	case isTrue(g.old.Fields[seed.Immutable]):
 		problem = errors.New("the record is immutable, and --prune would remove it; put it back in the input")
 	case hasApproved && !g.OverwriteApproved:

@@ -72,7 +72,7 @@ func TestBadInputCreatesNothing(t *testing.T) {
 	s.refuses(plain, `in:2: id "a": line 1 has a different record`, line("a", "x"), line("a", "y"))
 	s.refuses(plain, "in:2: ", line("a", "x"), `{"id":"b","ti`)
 	s.refuses(plain, "failed: gone", line("a", "x"), `{"seedpipe_error":"gone"}`)
-	s.refuses(plain, "in:20: id \"r019\": the body is blank\nand 5 more problems", numbered(25, " ")...)
+	s.refuses(plain, "in:20: id \"r019\": the body is blank; fill it in, or take the record out of the source\nand 5 more problems", numbered(25, " ")...)
 	in := input(line("a", "x"))
 	in.Expect = 2
 	_, err := Ingest(t.Context(), s.Target, in, plain)

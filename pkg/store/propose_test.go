@@ -61,9 +61,38 @@ func TestDecisionsAreAllOrNone(t *testing.T) {
 func TestAProposalToThePredecessorsFileMigratesIt(t *testing.T) {
 	s := fromFixture(t, "v0.db")
 	refused(t, s.approve(1), "no proposal 1")
+	agent, before := s.Target, s.bytes()
+	agent.NoMigration = true
+	_, err := Propose(t.Context(), agent, input(`{"id":"old-2","tier":"proven"}`))
+	failed(t, err, "ask the user to migrate it")
+	equal(t, s.bytes() == before, true)
 	must(t, s.approve(s.propose(`{"id":"old-2","tier":"proven"}`)))
 	contains(t, s.dump()[1], `"tier":"proven"`, `"links":[{"to":"gone"`)
 	equal(t, s.problems(), "")
+}
+
+func TestAnOutsideEditIsNoApprovedChange(t *testing.T) {
+	s := newScratch(t)
+	s.add(line("a", "x"))
+	must(t, s.approve(s.propose(`{"id":"a","n":1}`)))
+	s.sql("UPDATE theories SET body = 'edited'")
+	must(t, s.approve(s.propose(`{"id":"a","m":2}`)))
+	s.AsIngested = true
+	contains(t, s.dump()[0], `"body":"edited"`, `Z"}`)
+
+	s.AsIngested = false
+	equal(t, s.add(line("a", "x")), [4]int64{0, 1, 0, 0})
+	contains(t, s.dump()[0], `"body":"x"`, `"n":1,"m":2}`)
+}
+
+func TestAdoptionIsReported(t *testing.T) {
+	s := newScratch(t)
+	s.add(line("a", "x"))
+	must(t, s.approve(s.propose(`{"id":"a","n":1}`)))
+	s.add(line("a", "x"))
+	equal(t, s.warnings, nil)
+	s.add(s.dump()...)
+	contains(t, s.warnings[0], `adopted approved changes of "a"`, "--as-ingested")
 }
 
 func TestAProposalReadsAsADiff(t *testing.T) {

@@ -49,7 +49,7 @@ CREATE INDEX theories_by_doc ON theories (doc);
 CREATE TABLE theory_history (
 	number INTEGER PRIMARY KEY, id TEXT NOT NULL, change TEXT NOT NULL, changed_at TEXT NOT NULL, record TEXT NOT NULL);
 CREATE INDEX theory_history_by_id ON theory_history (id);
-CREATE TABLE theory_ingested (id TEXT PRIMARY KEY, record TEXT);
+CREATE TABLE theory_ingested (id TEXT PRIMARY KEY, record TEXT, approved TEXT NOT NULL);
 CREATE TABLE proposals (
 	number INTEGER PRIMARY KEY, id TEXT NOT NULL, before TEXT, after TEXT NOT NULL, reason TEXT,
 	proposed_at TEXT NOT NULL, status TEXT NOT NULL, decided_at TEXT);

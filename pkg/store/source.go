@@ -12,6 +12,7 @@ import (
 	"seedpipe/pkg/seed"
 	"seedpipe/pkg/source"
 	"seedpipe/pkg/source/sqlite"
+	"seedpipe/pkg/text"
 )
 
 // OpenSource opens a SQLite file as a source. A store gives its records whole,
@@ -60,22 +61,29 @@ func IsSource(src *source.Source) bool {
 }
 
 func (s *Store) source(asIngested bool) (*source.Source, error) {
-	ingested, err := s.ingested()
-	src := &source.Source{Kind: source.SQLite, Key: []string{"id"}, Store: source.SeedStore, Approved: len(ingested)}
+	marks, err := s.marks()
+	src := &source.Source{Kind: source.SQLite, Key: []string{"id"}, Store: source.SeedStore, Approved: len(marks)}
 	if s.legacy {
 		src.Store = source.LegacyStore
 	}
 	if !asIngested {
-		ingested = nil
+		marks = nil
 	}
-	src.Reader = &reader{Store: s, instead: ingested}
+	src.Reader = &reader{Store: s, undo: marks}
+	if err != nil {
+		return nil, err
+	}
+	added, err := s.strings("SELECT name FROM pragma_table_info('theories') WHERE cid > (SELECT cid FROM pragma_table_info('theories') WHERE name = 'doc')")
+	if len(added) > 0 {
+		src.Notes = []string{s.path + ": columns that another program has added are not read: " + text.List(added)}
+	}
 	return src, err
 }
 
 type reader struct {
 	*Store
-	// instead holds the versions to give in place of the current ones.
-	instead map[string]seed.Fields
+	// undo holds the approved changes that are to be left out.
+	undo map[string]mark
 }
 
 func (s *reader) Read(ctx context.Context, sinks ...record.Sink) error {
@@ -92,10 +100,11 @@ func (s *reader) Read(ctx context.Context, sinks ...record.Sink) error {
 	err := s.rows(&r, order, func() error {
 		n++
 		rec = record.Record{Fields: r.Fields, Place: record.Place{File: s.path, Row: n}}
-		if f, replaced := s.instead[string(r.Fields[seed.ID].Value)]; replaced {
-			if f == nil {
+		if m, marked := s.undo[string(r.Fields[seed.ID].Value)]; marked {
+			if m.ingested == nil {
 				return nil
 			}
+			f := new(comparer).patch(m.ingested, m.approved, r.Fields) // Another program's edits stay in view.
 			for _, at := range [...]int{seed.CreatedAt, seed.UpdatedAt} {
 				if f[at].Kind == record.Null {
 					f[at] = r.Fields[at]

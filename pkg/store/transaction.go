@@ -22,6 +22,8 @@ type Target struct {
 	ExactNames bool
 	// DryRun gives the result, or the refusal, and writes nothing.
 	DryRun bool
+	// NoMigration refuses the predecessor's file, which only a person may migrate.
+	NoMigration bool
 	// Warn, if set, receives what the user should know although all went well.
 	Warn func(message string)
 	// Progress, if set, follows the work.
@@ -80,6 +82,9 @@ func (t Target) rehearse(ctx context.Context, mayCreate bool, work job) (needed 
 		return false, err
 	}
 	defer s.Close()
+	if s.legacy && t.NoMigration {
+		return false, fmt.Errorf("%s is in the format of rei-memory-mcp; ask the user to migrate it with seedingest --reindex, after which that program can no longer search it", s.path)
+	}
 	w := &writer{Store: s, progress: t.Progress, dry: true}
 	if err := errors.Join(work(w), s.verify()); err != nil {
 		return false, err

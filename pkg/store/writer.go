@@ -1,8 +1,6 @@
 package store
 
 import (
-	"github.com/ncruces/go-sqlite3"
-
 	"seedpipe/pkg/record"
 	"seedpipe/pkg/seed"
 )
@@ -100,7 +98,7 @@ func (w *writer) prune(old *row) error {
 		err = w.archive(old, textValue(pruned), w.now)
 	}
 	w.retire(old.doc, w.db.LastInsertRowID())
-	for _, query := range []string{"DELETE FROM theories WHERE id = ?", deleteLinks, deleteIngested} {
+	for _, query := range []string{"DELETE FROM theories WHERE id = ?", deleteLinks, deleteMark} {
 		if err == nil {
 			err = w.exec(query, old.Fields[seed.ID])
 		}
@@ -111,29 +109,4 @@ func (w *writer) prune(old *row) error {
 func (w *writer) archive(old *row, change, changedAt record.Field) error {
 	w.line = old.AppendJSON(w.line[:0])
 	return w.exec("INSERT INTO theory_history (id, change, changed_at, record) VALUES (?, ?, ?, ?)", old.Fields[seed.ID], change, changedAt, textValue(w.line))
-}
-
-const deleteIngested = "DELETE FROM theory_ingested WHERE id = ?"
-
-// remember keeps the version last ingested for as long as the current one
-// differs from it. ingested is nil for a record that no source has given.
-func (w *writer) remember(ingested, current seed.Fields) error {
-	if ingested != nil && w.digest(ingested) == w.digest(current) {
-		return w.write(deleteIngested, current[seed.ID])
-	}
-	return w.write("INSERT OR REPLACE INTO theory_ingested VALUES (?, ?)", current[seed.ID], encoded(ingested))
-}
-
-// ingested returns the version last ingested of each record that has approved
-// changes, by id. It is nil for a record that began as a proposal.
-func (s *Store) ingested() (map[string]seed.Fields, error) {
-	versions := map[string]seed.Fields{}
-	if s.legacy {
-		return versions, nil
-	}
-	err := s.each("SELECT id, record FROM theory_ingested WHERE id IN (SELECT id FROM theories)", func(stmt *sqlite3.Stmt) (err error) {
-		versions[stmt.ColumnText(0)], err = column(stmt, 1)
-		return err
-	})
-	return versions, err
 }

@@ -60,6 +60,7 @@ func propose(ctx context.Context, target store.Target, args mcpserver.Args) (r r
 	}
 	// An agent has sent no file, so messages lose the place in it.
 	const name, place = "the proposal", "the proposal:1: "
+	target.NoMigration = true
 	target.Warn = func(message string) { r.Warnings = append(r.Warnings, strings.TrimPrefix(message, place)) }
 	receipts, err := store.Propose(ctx, target, store.Input{Reader: bytes.NewReader(line), Name: name})
 	if err != nil {
