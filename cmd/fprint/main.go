@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -61,18 +62,31 @@ func (c *command) Run(ctx context.Context, env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	return c.print(ctx, env, []probe.Object{object}, func([]*fingerprint.Line) {})
+	return c.print(ctx, env, []probe.Object{object}, func([]*fingerprint.Line) {}, pathsOf(object))
 }
 
-// print probes objects, and writes their lines as order leaves them. paths are the
-// files besides the sources that the run has read.
-func (c *command) print(ctx context.Context, env *cli.Env, objects []probe.Object, order func([]*fingerprint.Line), paths ...string) error {
+// pathsOf returns what may be files of the objects' sources.
+func pathsOf(objects ...probe.Object) (paths []string) {
+	for _, object := range objects {
+		for _, s := range object.Sources {
+			paths = append(append(paths, all.Paths(s.Spec)...), s.Command)
+			for _, arg := range s.Args {
+				if !filepath.IsAbs(arg) {
+					arg = filepath.Join(s.Dir, arg)
+				}
+				paths = append(paths, arg)
+			}
+		}
+	}
+	return paths
+}
+
+// print probes objects, and writes their lines as order leaves them, but never
+// over one of paths.
+func (c *command) print(ctx context.Context, env *cli.Env, objects []probe.Object, order func([]*fingerprint.Line), paths []string) error {
 	for _, object := range objects {
 		if len(object.Sources) == 0 {
 			env.Log.Warn().Msgf("the object %s has no source, and so is not checked", text.Quote(object.Name))
-		}
-		for _, s := range object.Sources {
-			paths = append(paths, all.Paths(s.Spec)...)
 		}
 	}
 	out, err := c.Open(ctx, c.Format, paths...)

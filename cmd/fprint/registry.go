@@ -60,13 +60,19 @@ func (c *command) runRegistry(ctx context.Context, env *cli.Env, path string) er
 		for i := range r.Objects {
 			overrule(&r.Objects[i].Object, flagged, c.Loose != nil)
 		}
-		return r.Select(c.Sources...)
+		return r, nil
 	}
 	if c.MCP {
 		if path, err1 = filepath.Abs(path); err1 != nil { // Its user cannot tell where a server was started.
 			return err1
 		}
-		return metatools.Server(load).Run(ctx, env)
+		return metatools.Server(func(ctx context.Context) (*registry.Registry, error) {
+			r, err := load(ctx)
+			if err != nil {
+				return nil, err
+			}
+			return r.Select(c.Sources...)
+		}).Run(ctx, env)
 	}
 	if path == stream.Std {
 		if err := env.NeedPipe("fprint --registry - < sources.yaml"); err != nil {
@@ -77,7 +83,11 @@ func (c *command) runRegistry(ctx context.Context, env *cli.Env, path string) er
 	if err != nil {
 		return err
 	}
-	return c.print(ctx, env, r.Probed(), r.Sort, path)
+	chosen, err := r.Select(c.Sources...)
+	if err != nil {
+		return err
+	}
+	return c.print(ctx, env, chosen.Probed(), r.Sort, append(pathsOf(r.Probed()...), path))
 }
 
 // overrule applies the rule flags to an object of the registry, so that a HINT

@@ -2,12 +2,9 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"os"
-	"slices"
 
 	"seedpipe/pkg/jsonl"
-	"seedpipe/pkg/safefile"
 	"seedpipe/pkg/stream"
 	"seedpipe/pkg/text"
 )
@@ -40,8 +37,8 @@ type Output struct {
 	escaped []byte
 }
 
-// Open opens the output. It refuses to replace any of the paths in keep, which
-// are the files that the tool reads or maintains.
+// Open opens the output. It refuses to change any of the paths in keep, which
+// are the files and folders that the tool reads or maintains.
 func (f OutputFlags) Open(ctx context.Context, format Format, keep ...string) (*Output, error) {
 	out := &Output{Text: format == Text, ascii: f.ASCII}
 	path := f.Output
@@ -57,31 +54,6 @@ func (f OutputFlags) Open(ctx context.Context, format Format, keep ...string) (*
 		return nil, err
 	}
 	return out, nil
-}
-
-func refuseOverwrite(path string, keep []string) error {
-	if slices.ContainsFunc(keep, func(kept string) bool { return isSameFile(path, kept) }) {
-		return fmt.Errorf("-o %s would replace a file that this run reads; choose another name", path)
-	}
-	if stream.IsSQLite(path) {
-		return fmt.Errorf("-o %s would replace a SQLite database with text; choose another name", path)
-	}
-	return nil
-}
-
-// isSameFile also knows a file that the run has yet to create.
-func isSameFile(path, kept string) bool {
-	target, err := os.Stat(path)
-	if err != nil {
-		a, errA := safefile.Resolve(path)
-		b, errB := safefile.Resolve(kept)
-		return errA == nil && errB == nil && a == b
-	}
-	info, err := os.Stat(kept)
-	if kept == stream.Std {
-		info, err = os.Stdin.Stat()
-	}
-	return err == nil && target.Mode().IsRegular() && os.SameFile(info, target)
 }
 
 // Write writes p, which ends between characters, and applies --ascii.
