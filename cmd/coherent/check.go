@@ -38,6 +38,12 @@ func (c *command) check(ctx context.Context, env *cli.Env) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
+	out, unwritable := c.Open(ctx, c.Format, append(slices.Clone(c.Files), c.History)...)
+	if unwritable == nil {
+		defer out.Abort()
+	} else if failure == nil && statusOf(verdicts) == 0 { // Worse news than this is told as it is.
+		failure, unwritable = unwritable, nil
+	}
 	if failure != nil {
 		verdicts = []*coherence.Verdict{coherence.Failure(failure, time.Now())}
 	}
@@ -50,10 +56,11 @@ func (c *command) check(ctx context.Context, env *cli.Env) error {
 	}
 	toFile := c.Output != "" && c.Output != stream.Std
 	silent := status == 0 && c.SilentOK || failure != nil && c.Format != prometheus
-	if toFile || !silent {
-		if err := c.write(ctx, verdicts); err != nil {
-			status, trouble = cli.Trouble, errors.Join(trouble, err)
-		}
+	if out != nil && (toFile || !silent) {
+		unwritable = c.write(out, verdicts)
+	}
+	if unwritable != nil {
+		status, trouble = cli.Trouble, errors.Join(trouble, unwritable)
 	}
 	if err := errors.Join(failure, trouble); err != nil {
 		return status.Because(err)
@@ -108,12 +115,7 @@ func statusOf(verdicts []*coherence.Verdict) cli.Status {
 	return 0
 }
 
-func (c *command) write(ctx context.Context, verdicts []*coherence.Verdict) error {
-	out, err := c.Open(ctx, c.Format, append(slices.Clone(c.Files), c.History)...)
-	if err != nil {
-		return err
-	}
-	defer out.Abort()
+func (c *command) write(out *cli.Output, verdicts []*coherence.Verdict) error {
 	if c.Format == prometheus {
 		// node_exporter runs as another user. Its format has no escape for --ascii.
 		if err := out.Chmod(0o644); err != nil {

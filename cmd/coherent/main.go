@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"seedpipe/pkg/cli"
 	"seedpipe/pkg/coherence"
@@ -64,6 +65,8 @@ func (c *command) Run(ctx context.Context, env *cli.Env) error {
 	switch {
 	case c.Expect < 0 || c.Limit != nil && *c.Limit < 0:
 		return errors.New("--expect and --limit cannot be negative")
+	case slices.ContainsFunc(c.Files, func(path string) bool { return strings.Contains(path, "://") }):
+		return errors.New("an argument is a URL, and not a file of fingerprints; a webhook goes after --notify, and a source to fprint")
 	case c.Timeline == "" && c.Compose == nil:
 		return c.check(ctx, env)
 	case c.Format == prometheus || c.History != "":
@@ -82,7 +85,7 @@ func (c *command) needInput(env *cli.Env) error {
 }
 
 func (c *command) read(ctx context.Context) (all []*fingerprint.Line, err error) {
-	for _, path := range c.Files {
+	for i, path := range c.Files {
 		in, err := stream.Open(ctx, path, "")
 		if err != nil {
 			return nil, err
@@ -91,6 +94,9 @@ func (c *command) read(ctx context.Context) (all []*fingerprint.Line, err error)
 		in.Close()
 		if err != nil {
 			return nil, err
+		}
+		if slices.Contains(c.Files[:i], path) {
+			lines[0].Warnings = append(lines[0].Warnings, "NOTE: "+path+" is given twice, so its agreement with itself says nothing")
 		}
 		all = append(all, lines...)
 	}

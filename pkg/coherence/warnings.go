@@ -104,7 +104,7 @@ func (v *Verdict) hintAtFields(f *findings, full []*line) {
 	lacking, ignorable := sortedSet(f.lacking), f.pervasive
 	if len(lacking) > 0 {
 		v.warnf("HINT: not every source has %s; fprint --ignore %s leaves that out, and --rename OLD=NEW joins two names",
-			text.List(lacking), strings.Join(lacking[:min(len(lacking), 20)], ","))
+			text.List(lacking), listFlag(lacking))
 	}
 	var types []string
 	for _, name := range v.Divergence.Fields {
@@ -113,15 +113,34 @@ func (v *Verdict) hintAtFields(f *findings, full []*line) {
 		}
 		kinds := []string{"json", "number", "bool"}
 		if at := slices.IndexFunc(kinds, func(kind string) bool { typed, _ := typeClash(full, name, kind); return typed != nil }); at >= 0 {
-			types = append(types, "--type "+name+"="+kinds[at])
+			types = append(types, "--type "+shellWord(name+"="+kinds[at]))
 		} else if timeName.MatchString(name) {
-			types, ignorable = append(types, "--type "+name+"=time"), append(ignorable, name)
+			types, ignorable = append(types, "--type "+shellWord(name+"=time")), append(ignorable, name)
 		}
 	}
 	if len(types) > 0 {
 		v.warnf("HINT: if the values are only written differently, fprint %s compares them by value", strings.Join(types[:min(len(types), 20)], " "))
 	}
 	if ignorable = sortedSet(ignorable); len(ignorable) > 0 {
-		v.warnf("HINT: if it is expected to differ, fprint --ignore %s leaves that out", strings.Join(ignorable[:min(len(ignorable), 20)], ","))
+		v.warnf("HINT: if it is expected to differ, fprint --ignore %s leaves that out", listFlag(ignorable))
 	}
+}
+
+// listFlag returns the first names as the value of a flag that splits at commas.
+func listFlag(names []string) string {
+	var parts []string
+	for _, name := range names[:min(len(names), 20)] {
+		parts = append(parts, strings.ReplaceAll(name, ",", `\,`))
+	}
+	return shellWord(strings.Join(parts, ","))
+}
+
+var plainWord = regexp.MustCompile(`^[\pL\pN_.,=:/@+-]+$`)
+
+// shellWord quotes s where it could not be pasted into a shell.
+func shellWord(s string) string {
+	if plainWord.MatchString(s) {
+		return s
+	}
+	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }

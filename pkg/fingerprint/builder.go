@@ -188,7 +188,7 @@ func (b *Builder) newSlot(name string) slot {
 		isTimestamp: name == "updated_at",
 		isCategory:  name == b.job.Category && name != "",
 	}
-	if s.compared = s.isKey || b.job.Rules.compares(name); s.compared {
+	if s.compared = s.isKey || b.job.Rules.Compares(name); s.compared {
 		if s.parse = parsers[b.job.Rules.Types[name]]; s.parse != nil {
 			s.scratch = new(scratch)
 		}

@@ -86,7 +86,7 @@ func CheckFields(lines []*Line) error {
 		for _, name := range line.Rules.Fields {
 			has := func(l *Line) bool { _, ok := l.Fingerprint.Fields[name]; return ok }
 			if line.Fingerprint.Count > 0 && !slices.ContainsFunc(lines, has) {
-				return fmt.Errorf("--fields: no source has a field %s", text.Quote(name))
+				return fmt.Errorf("no source has the field %s, which --fields or a registry chooses", text.Quote(name))
 			}
 		}
 	}

@@ -1,14 +1,18 @@
 package fingerprint
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"seedpipe/pkg/jsonl"
 )
+
+var errNoFingerprint = errors.New("this is not a fingerprint line; records go through fprint first, as in: fprint a.jsonl b.jsonl | coherent")
 
 // Read returns the fingerprint lines of an input that is called name, each with
 // the record lines that came before it. An input with none is an error.
@@ -17,7 +21,11 @@ import (
 // too, as unreachable.
 func Read(ctx context.Context, in io.Reader, name string) ([]*Line, error) {
 	r := reader{waiting: map[origin]*Line{}}
-	if err := (jsonl.Reader{In: in, Name: name}).Lines(ctx, r.add); err != nil {
+	buffered := bufio.NewReader(in)
+	if head, _ := buffered.Peek(1); len(head) > 0 && !strings.Contains("{ \t\r\n\xef", string(head)) { // \xef begins a byte order mark.
+		return nil, fmt.Errorf("%s:1: %w", name, errNoFingerprint)
+	}
+	if err := (jsonl.Reader{In: buffered, Name: name}).Lines(ctx, r.add); err != nil {
 		return nil, err
 	}
 	if len(r.lines) == 0 {
@@ -54,7 +62,7 @@ func (r *reader) add(line jsonl.Line) error {
 	case line.Is("verdict"):
 		return line.Place.Wrap(errors.New("this is a verdict, not a fingerprint; to see a history, use --timeline"))
 	}
-	return line.Place.Wrap(errors.New("this is not a fingerprint line; records go through fprint first, as in: fprint a.jsonl b.jsonl | coherent"))
+	return line.Place.Wrap(errNoFingerprint)
 }
 
 func (r *reader) addRecord(line jsonl.Line) error {

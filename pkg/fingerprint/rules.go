@@ -61,14 +61,14 @@ func (r Rules) Tidy() (Rules, error) {
 		types[fold(name)] = t
 	}
 	r.Types = types
-	if len(r.Fields) > 0 && !slices.ContainsFunc(r.Fields, r.compares) {
+	if len(r.Fields) > 0 && !slices.ContainsFunc(r.Fields, r.Compares) {
 		return r, fmt.Errorf("every field that is to be compared is also ignored: %s", text.List(r.Fields))
 	}
 	return r, nil
 }
 
-// compares reports whether a field that is no part of the key is hashed.
-func (r Rules) compares(name string) bool {
+// Compares reports whether a field that is no part of the key is hashed.
+func (r Rules) Compares(name string) bool {
 	switch {
 	case slices.Contains(r.Ignore, name):
 		return false

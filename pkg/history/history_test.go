@@ -185,7 +185,7 @@ func TestOnlyTheEndOfTheFileIsRead(t *testing.T) {
 }
 
 func TestOtherFilesAreLeftAloneAndBadNewsStillGoesOut(t *testing.T) {
-	for _, content := range []string{`{"id":1}`, "id,v\n1,2\n", "SQLite format 3\x00\x10", `{"type":"verdict","v":2}`} {
+	for _, content := range []string{`{"id":1}`, "id,v\n1,2\n", "id,v\r1,2\r", "SQLite format 3\x00\x10", `{"type":"verdict","v":2}`} {
 		r := newRig(t)
 		r.edit(func(string) string { return content })
 		if _, err := r.run("a=coherent", "b=divergent"); err == nil || !strings.Contains(err.Error(), r.path) {

@@ -48,7 +48,7 @@ func (d *doubt) see(line []byte) {
 	line = bytes.Trim(line, "\x00 \r\n") // A crash can leave zeros.
 	switch head := line[:min(len(line), len(start))]; {
 	case string(head) == start[:len(head)]:
-	case line[0] == '{' || line[0] == '[' || bytes.IndexByte(line, 0) >= 0:
+	case line[0] == '{' || line[0] == '[' || bytes.ContainsAny(line, "\x00\r"):
 		*d += 2
 	default: // One stray line is forgiven.
 		*d++

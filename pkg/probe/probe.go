@@ -133,6 +133,7 @@ func (r *run) collect(sets []*set) ([]*fingerprint.Line, error) {
 	var all []*fingerprint.Line
 	for _, s := range sets {
 		s.warnOfSameFiles()
+		s.warnOfCategories()
 		var lines []*fingerprint.Line
 		for _, p := range s.probes {
 			lines = append(lines, p.line)

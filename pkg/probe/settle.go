@@ -2,6 +2,7 @@ package probe
 
 import (
 	"cmp"
+	"slices"
 
 	"seedpipe/pkg/fingerprint"
 	"seedpipe/pkg/source"
@@ -30,7 +31,8 @@ func (s *set) settle() {
 		s.Rules.Profile = cmp.Or(s.Rules.Profile, fingerprint.Seed)
 	}
 	s.Rules.Profile = cmp.Or(s.Rules.Profile, fingerprint.Plain)
-	if s.BodyOnly = (s.BodyOnly || legacy && s.Rules.Profile == fingerprint.Seed) && len(s.Rules.Fields) == 0; s.BodyOnly {
+	chosen := len(s.Rules.Fields) > 0 || slices.Contains(s.Rules.Ignore, "body")
+	if s.BodyOnly = (s.BodyOnly || legacy && s.Rules.Profile == fingerprint.Seed) && !chosen; s.BodyOnly {
 		s.Rules.Fields = []string{"body"}
 	}
 }

@@ -1,10 +1,8 @@
 package probe
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -16,6 +14,7 @@ import (
 	"seedpipe/pkg/seed"
 	"seedpipe/pkg/source"
 	"seedpipe/pkg/source/all"
+	"seedpipe/pkg/text"
 )
 
 // A probe is a source on its way to its line.
@@ -58,27 +57,6 @@ func (p *probe) open(ctx context.Context) {
 	}
 }
 
-// adopt takes over what a command's own fprint found.
-func (p *probe) adopt(ctx context.Context) error {
-	lines, err := fingerprint.Read(ctx, bytes.NewReader(p.src.Fingerprint), "the output of "+p.Name)
-	if err != nil {
-		return err
-	}
-	far, line := lines[0], p.line
-	switch {
-	case len(lines) > 1:
-		return fmt.Errorf("the command printed %d fingerprints, and a source is one", len(lines))
-	case !far.Reachable:
-		return errors.New(*far.Error)
-	case far.Shard.Count > 1 && far.Shard != line.Shard:
-		return fmt.Errorf("the command printed shard %s alone", far.Shard)
-	}
-	far.InputSchema, far.OutputSchema = cmp.Or(line.InputSchema, far.InputSchema), cmp.Or(line.OutputSchema, far.OutputSchema)
-	line.Reachable, line.Fingerprint, line.About = true, far.Fingerprint, far.About
-	line.CheckedAt, line.Rules, line.Warnings = far.CheckedAt, far.Rules, far.Warnings
-	return nil
-}
-
 // finish completes the line of a source that has been opened, and closes it.
 func (r *run) finish(ctx context.Context, s *set, p *probe) {
 	if p.line.Rules == nil {
@@ -94,6 +72,9 @@ func (r *run) finish(ctx context.Context, s *set, p *probe) {
 	case p.src.Fingerprint != nil:
 		if p.line.Reachable && r.NoSketch {
 			p.line.Fingerprint.Sketch = nil
+		}
+		if p.line.IsFull() {
+			p.vetAdopted(s)
 		}
 	case p.src.Summary != nil:
 		p.summarise(s.Expected)
@@ -148,10 +129,14 @@ func (r *run) read(ctx context.Context, s *set, p *probe) error {
 	if err := p.src.Read(ctx, sinks...); err != nil {
 		return err
 	}
+	declared := p.src.Columns
 	if rules.Profile == fingerprint.Seed {
-		p.src.Columns = nil // The mapping has renamed some of them.
+		declared = nil // The mapping has renamed some of them.
 	}
-	result, err := fingerprint.Finish(builders, p.src.Columns)
+	result, err := fingerprint.Finish(builders, declared)
+	if err == nil && result.Count == 0 {
+		err = p.checkHeader(naming)
+	}
 	if err != nil {
 		return err
 	}
@@ -161,6 +146,23 @@ func (r *run) read(ctx context.Context, s *set, p *probe) error {
 		p.line.Approved = p.src.Approved
 	}
 	p.warnOfReading(result.Damage, s.BodyOnly)
+	return nil
+}
+
+// checkHeader refuses CSV without records whose header lacks the key. Any one
+// line of text, an error message too, would pass for that.
+func (p *probe) checkHeader(naming record.Naming) error {
+	if !p.src.Untyped || len(p.src.Columns) == 0 {
+		return nil
+	}
+	var header record.Record
+	for _, name := range p.src.Columns {
+		header.Fields = append(header.Fields, record.Field{Name: []byte(name), Kind: record.Text})
+	}
+	if _, err := record.NewResolver(naming).Resolve(&header); err != nil {
+		return fmt.Errorf("%s: the only row is no header, since it lacks the key; it has %s; if it is one, choose with --key",
+			p.line.Name, text.List(p.src.Columns))
+	}
 	return nil
 }
 

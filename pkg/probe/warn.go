@@ -61,6 +61,23 @@ func (p *probe) warnOfContract(expected map[string]string) {
 	}
 }
 
+// warnOfCategories speaks up where a summary is compared without its categories.
+func (s *set) warnOfCategories() {
+	summarises := func(p *probe) bool { return p.line.Reachable && !p.line.IsFull() }
+	if s.CategoryField == "" || !slices.ContainsFunc(s.probes, summarises) {
+		return
+	}
+	for _, p := range s.probes {
+		switch f := p.line.Fingerprint; {
+		case !p.line.Reachable:
+		case f.Categories == nil:
+			p.warn(Note + p.line.Name + " gives no counts of categories, so category_field was not compared")
+		case *f.Categories == fingerprint.Sum{} && f.Count > 0 && p.line.IsFull():
+			p.warn(Note + p.line.Name + " has no value in the category_field " + text.Quote(s.CategoryField))
+		}
+	}
+}
+
 func (s *set) warnOfSameFiles() {
 	files := make([]os.FileInfo, len(s.probes))
 	for i, p := range s.probes {

@@ -203,6 +203,9 @@ func (r *Resolver) Resolve(rec *Record) ([]*Column, error) {
 	return r.Resolve(rec)
 }
 
+// ErrNoKey is in the error for a record that lacks the key's fields.
+var ErrNoKey = errors.New("the record has no key")
+
 func (r *Resolver) noKey(rec *Record) error {
 	seen := make([]string, len(r.columns))
 	for i, c := range r.columns {
@@ -219,7 +222,7 @@ func (r *Resolver) noKey(rec *Record) error {
 	if len(r.naming.Key) > 0 {
 		wanted = strings.Join(r.naming.Key, ",")
 	}
-	return fmt.Errorf("the record has no key (%s); its fields are %s; choose with --key", wanted, text.List(seen))
+	return fmt.Errorf("%w (%s); its fields are %s; choose with --key", ErrNoKey, wanted, text.List(seen))
 }
 
 // KeyFields returns the names and the positions of the fields that key the

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -54,6 +55,9 @@ func (x *expander) split(written string) (base, rest string) {
 	switch {
 	case rest == "" && x.err == nil:
 		x.err = fmt.Errorf("%s is empty, and the registry uses it as a path", written)
+	case strings.Contains(rest, "://"): // It is not quoted, and goes no further, since it may hold a password.
+		x.err = cmp.Or(x.err, errors.New("the registry has a URL where it needs a path; a source's URL goes in url, and a command's arguments in args"))
+		return x.dir, ""
 	case rest == "~" || strings.HasPrefix(filepath.ToSlash(rest), "~/"):
 		return x.home(), rest[1:]
 	case filepath.IsAbs(rest):

@@ -160,6 +160,10 @@ func duration(d time.Duration) string {
 func divergence(v *coherence.Verdict, style text.Style, most int) string {
 	d := v.Divergence
 	var b strings.Builder
+	bound := "at least "
+	if d.NamedAll {
+		bound = ""
+	}
 	section := func(title string, ids []string, fields map[string][]string) {
 		if len(ids) == 0 {
 			return
@@ -172,7 +176,7 @@ func divergence(v *coherence.Verdict, style text.Style, most int) string {
 			}
 			rows = append(rows, []string{showID(id), style.Dim(text.Escape(strings.Join(fields[id], ", ")))})
 		}
-		b.WriteString(style.Bold(text.Escape(title)) + " (" + text.Number(len(ids)) + ")\n" + text.Table("  ", rows))
+		b.WriteString(style.Bold(text.Escape(title)) + " (" + bound + text.Number(len(ids)) + ")\n" + text.Table("  ", rows))
 	}
 	for _, group := range d.Groups {
 		if len(group) > 0 {
@@ -184,6 +188,7 @@ func divergence(v *coherence.Verdict, style text.Style, most int) string {
 		b.WriteString(style.Bold("fields that differ") + "\n  " + text.Escape(strings.Join(d.Fields, ", ")) + "\n")
 	}
 	if !d.NamedAll && differing(d) == 0 || len(d.Groups) < len(d.Counts) && len(d.OnlyIn) < len(d.Counts) {
+		bound = ""
 		section("disagreements", d.Disagreements, nil)
 	}
 	return b.String()

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/rivo/uniseg"
+	"golang.org/x/text/unicode/norm"
 
 	"seedpipe/pkg/record"
 )
@@ -53,7 +54,7 @@ func lastBoundary(s []byte, limit int) int {
 	}
 }
 
-// stepOf finds the number in the first match of STEP\s+(\d+).
+// stepOf finds the number in the first match of STEP\s+(\d+). Full-width digits count.
 func stepOf(body []byte) (record.Kind, []byte) {
 	for {
 		_, after, found := bytes.Cut(body, []byte("STEP"))
@@ -61,11 +62,11 @@ func stepOf(body []byte) (record.Kind, []byte) {
 			return record.Null, nil
 		}
 		body = bytes.TrimLeftFunc(after, unicode.IsSpace)
-		digits := body[:len(body)-len(bytes.TrimLeft(body, "0123456789"))]
+		digits := body[:len(body)-len(bytes.TrimLeft(body, "0123456789０１２３４５６７８９"))]
 		if len(digits) == 0 || len(body) == len(after) {
 			continue
 		}
-		for len(digits) > 1 && digits[0] == '0' {
+		for digits = norm.NFKC.Bytes(digits); len(digits) > 1 && digits[0] == '0'; {
 			digits = digits[1:]
 		}
 		if _, err := strconv.ParseInt(string(digits), 10, 64); err != nil {

@@ -45,6 +45,7 @@ func TestMap(t *testing.T) {
 		{in: `{"Note":null,"ID":1.0,"Axiom":"x"}`, want: `{"id":"1","title":"x","body":"x",` + defaults + `,"Note":null}`},
 		{in: `{"id":"a","axiom":"y","body":"x","title":1984}`, want: `{"id":"a","title":"1984","body":"x",` + defaults + `,"axiom":"y"}`},
 		{in: `{"id":"a","body":"STEP1 STEP x STEP　 012 STEP 3","title":"t"}`, want: `"step":12,`},
+		{in: `{"id":"a","body":"STEP　０１２"}`, want: `"step":12,`},
 		{in: `{"id":"a","body":"STEP 99999999999999999999"}`, want: `"step":null,`},
 		{in: `{"id":"a","body":"STEP 3","step":4.0,"immutable":1}`, want: `"step":4,"immutable":true}`},
 		{in: `{"id":"a","body":"x","keywords":[],"links":[],"category":""}`, want: defaults + `,"category":""}`},

@@ -93,7 +93,7 @@ func (s *shaper) normalise() error {
 		}
 	}
 	if isBlank(f[Body].Value) {
-		return errors.New("the body is blank")
+		return errors.New("the body is blank; fill it in, or take the record out of the source")
 	}
 	if f[Immutable].Kind == record.Null {
 		f[Immutable].Kind, f[Immutable].Value = record.Bool, no

@@ -16,17 +16,31 @@ func Scheme(location string) string {
 	return strings.ToLower(strings.TrimSuffix(scheme.FindString(location), "://"))
 }
 
+var connectionString = regexp.MustCompile(`(?i)^\w+:\w+://|(^|[\s;])(password|pwd)=`)
+
+// IsConnectionString reports whether location is one in JDBC's, ODBC's or libpq's
+// own form. No kind reads those, and any part of them may be secret.
+func IsConnectionString(location string) bool {
+	if Scheme(location) != "" || !connectionString.MatchString(location) {
+		return false
+	}
+	_, _, exists := splitExisting(location)
+	return !exists
+}
+
 // ParseArgument reads [NAME=]LOCATION[#PART]. A path that exists is never split.
 func ParseArgument(arg string, options Options) Spec {
 	spec := Spec{Location: arg, Options: options}
-	if name, rest, ok := strings.Cut(arg, "="); ok && name != "" && !strings.ContainsAny(name, `/\:`) {
+	if name, rest, ok := strings.Cut(arg, "="); ok && name != "" && !strings.ContainsAny(name, `/\:`) && !IsConnectionString(arg) {
 		// A folder may be called year=2026, also at the start of a glob.
 		first, _, _ := strings.Cut(filepath.ToSlash(arg), "/")
 		if _, _, found := splitExisting(first); !found {
 			spec.Name, spec.Location = name, rest
 		}
 	}
-	spec.Location, spec.Part = splitPart(spec.Location)
+	if !IsConnectionString(spec.Location) {
+		spec.Location, spec.Part = splitPart(spec.Location)
+	}
 	if spec.Name == "" {
 		if spec.Name = Redact(spec.Location); spec.Part != "" {
 			spec.Name += "#" + spec.Part
@@ -72,6 +86,9 @@ func ParseDelimiter(name string) (byte, error) {
 // Redact returns a location that is safe to show: a URL loses its user info
 // and its query.
 func Redact(location string) string {
+	if IsConnectionString(location) {
+		return "a connection string"
+	}
 	prefix := scheme.FindString(location)
 	if prefix == "" {
 		return location

@@ -17,7 +17,7 @@ import (
 
 // ErrEncoding is what a parser reports, with the line, for invalid UTF-8.
 var ErrEncoding = errors.New("the bytes are not valid text (UTF-8 unless you say otherwise); " +
-	"name the file's encoding with --encoding, such as shift_jis, windows-1252 or utf-16le")
+	"the file is damaged, or needs another --encoding, such as shift_jis, windows-1252 or utf-16le")
 
 // CheckEncoding reports whether name is a WHATWG encoding name.
 func CheckEncoding(name string) error {

@@ -9,7 +9,13 @@ import (
 	"unicode/utf8"
 )
 
-// Escape makes users' data safe to show. Control characters, direction
+// invisible can hide text from a person. It spares the joiners, which scripts and emoji need.
+var invisible = &unicode.RangeTable{
+	R16: []unicode.Range16{{Lo: 0x200b, Hi: 0x200b, Stride: 1}, {Lo: 0x2060, Hi: 0x2064, Stride: 1}, {Lo: 0xfeff, Hi: 0xfeff, Stride: 1}},
+	R32: []unicode.Range32{{Lo: 0xe0000, Hi: 0xe007f, Stride: 1}},
+}
+
+// Escape makes users' data safe to show. Control and invisible characters, direction
 // overrides and bytes that are not UTF-8 become visible escapes.
 func Escape(s string) string {
 	var b strings.Builder
@@ -18,7 +24,7 @@ func Escape(s string) string {
 		switch {
 		case r == utf8.RuneError && size == 1:
 			fmt.Fprintf(&b, `\x%02x`, s[0])
-		case unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp):
+		case unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp, invisible):
 			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		default:
 			b.WriteString(s[:size])

@@ -8,6 +8,7 @@ import (
 
 func TestWording(t *testing.T) {
 	for _, c := range [][2]string{
+		{Escape("a\u200b\U000e0068"), `a\u200b\U000e0068`},
 		{Escape("龍\x1b[2J\n\u009b\u202e\xff \\ 👩‍💻"), `龍\x1b[2J\n\u009b\u202e\xff \ 👩‍💻`},
 		{Number(999), "999"},
 		{Number(int64(1234567)), "1,234,567"},

@@ -3,6 +3,7 @@ package all
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"seedpipe/pkg/source"
@@ -41,6 +42,9 @@ var kinds = map[source.Kind]opener{
 // Open opens the source that spec names. The kind's own Open sees spec.Kind as
 // the user gave it, which may be empty.
 func Open(ctx context.Context, spec source.Spec) (*source.Source, error) {
+	if source.IsConnectionString(spec.Location) {
+		return nil, errors.New("a connection string cannot be read; write it as a URL, such as postgres://user@host/database#table")
+	}
 	if isGlob(spec) {
 		return openGlob(ctx, spec)
 	}

@@ -136,7 +136,9 @@ func (w *worker) parse() error {
 			return w.rec.Place.Wrap(err)
 		}
 		if len(w.rec.Fields) > 0 {
-			if err := w.sink(&w.rec); err != nil {
+			if err := w.sink(&w.rec); errors.Is(err, record.ErrNoKey) {
+				return fmt.Errorf("%w, or name the header's line with --header-row", err)
+			} else if err != nil {
 				return err
 			}
 		}

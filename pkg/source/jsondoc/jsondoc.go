@@ -15,12 +15,15 @@ import (
 
 // New reads the array at spec.Part from in, which the source then owns.
 func New(in *stream.Reader, spec source.Spec) *source.Source {
-	return &source.Source{Kind: source.JSON, Reader: &document{in, spec}}
+	src := &source.Source{Kind: source.JSON}
+	src.Reader = &document{in, spec, src}
+	return src
 }
 
 type document struct {
 	in   *stream.Reader
 	spec source.Spec
+	src  *source.Source
 }
 
 func (d *document) Close() error { return d.in.Close() }
@@ -41,6 +44,9 @@ func (d *document) Read(ctx context.Context, sinks ...record.Sink) error {
 		if len(w.arrays) > 1 {
 			return w.err
 		}
+	}
+	if w.note != "" {
+		d.src.Notes = append(d.src.Notes, w.note)
 	}
 	return cmp.Or(err, w.err)
 }

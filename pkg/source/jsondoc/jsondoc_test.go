@@ -18,6 +18,8 @@ func opener(content string) sourcetest.Opener {
 func TestArrayIsFound(t *testing.T) {
 	for content, part := range map[string]string{
 		`[{"id":1}]`: "",
+		`{"error":null,"errors":[],"rows":[{"id":1}]}`:                               "",
+		`{"errors":[{"id":1}]}`:                                                      "errors",
 		`{"n":1,"words":["a"],"none":[],"rows":[{"id":1}],"schema":{"fields":[{}]}}`: "",
 		`{"a":[{"id":0}],"b":[{"id":1}]}`:                                            "b",
 		`{"v1.0":{"rows":[{"id":1}]}}`:                                               "v1.0.rows",
@@ -37,6 +39,12 @@ func TestFaultsNameThePlace(t *testing.T) {
 		{`{"errors":[],"data":{"rows":[{"id":1}]}}`, "", "no array of objects"},
 		{`{"errors":[],"data":{"T-1":{"body":"x"}}}`, "", "no array of objects"},
 		{`{"_id":1,"tags":[]}`, "", "--kind jsonl"},
+		{`{"_id":1,"items":[{"id":5}]}`, "", "has an _id, like a record"},
+		{`{"a":[{"id":1}],"b":[null,{"id":2}]}`, "", `"a", "b"; choose one`},
+		{`{"b":[null,{"id":2}]}`, "", "no array of objects"},
+		{`{"data":null,"errors":[{"id":"E1"}]}`, "", `"errors" reports a failure`},
+		{`{"data":[],"error":"denied"}`, "", "name the array, as in a.json#data"},
+		{`{"rows":[{"id":1}],"Error":{"code":7}}`, "", `"Error" reports a failure`},
 		{`{"a":[]}`, "b", `there is no "b"; the members here are "a"`},
 		{`{"a":null}`, "a", "found null where an array"},
 		{`{"a":[],"a":[{}]}`, "a", `"a" is repeated`},

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -33,7 +32,9 @@ type walker struct {
 	arrays []string
 	// nested says that a member that was passed over holds an array or an object.
 	nested bool
-	err    error
+	// note is a doubt about the array that was taken.
+	note string
+	err  error
 }
 
 var errStopped = errors.New("stopped")
@@ -118,45 +119,6 @@ func (w *walker) follow(path string) error {
 	}
 	return err
 }
-
-// onlyArray reads the one array of objects under the top-level object or,
-// failing that, accepts one empty array, if the records can be nowhere else.
-func (w *walker) onlyArray() error {
-	var empty []string
-	names, err := w.members(func(name string) error {
-		if w.json.PeekKind() != '[' {
-			return w.skip()
-		}
-		if _, err := w.json.ReadToken(); err != nil {
-			return err
-		}
-		switch w.json.PeekKind() {
-		case ']':
-			empty = append(empty, name)
-		case '{':
-			if w.arrays = append(w.arrays, name); len(w.arrays) == 1 {
-				return w.elements()
-			}
-		}
-		return w.skipTo(1)
-	})
-	candidates := w.arrays
-	if len(candidates) == 0 {
-		candidates = empty
-	}
-	switch {
-	case err != nil:
-		return err
-	case len(candidates) > 1:
-		return fmt.Errorf("several arrays could hold the records: %s; choose one, as in %s#%s", text.List(candidates), w.name, candidates[0])
-	case len(candidates) == 0 || len(w.arrays) == 0 && (w.nested || slices.ContainsFunc(names, isKey)):
-		return fmt.Errorf("no array of objects is among the members %s; name the array, as in %s#data.items, "+
-			"or pass --kind jsonl if this object is a record", text.List(names), w.name)
-	}
-	return nil
-}
-
-func isKey(name string) bool { return strings.EqualFold(strings.TrimPrefix(name, "_"), "id") }
 
 // members calls each before every value of the next object or array, which each
 // must consume. It returns the first names.

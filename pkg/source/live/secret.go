@@ -118,7 +118,7 @@ func (s secrets) add(secret, shown string) {
 }
 
 func (s secrets) addNamed(name, value string) {
-	if secretName.MatchString(name) {
+	if secretName.MatchString(name) && name != "OLDPWD" {
 		s.add(value, mask)
 	}
 }

@@ -26,8 +26,8 @@ var (
 	// setting matches the line with which frontmatter starts, and a rule above prose does not.
 	setting = regexp.MustCompile(`^\s*(\{|[^\s#*>\[-][^:]*:(\s|$)|[\w-]+:[^/])`)
 	// untidy matches a setting whose value people leave unquoted, though YAML forbids
-	// it: prose with a colon, a template's {{date}}, a glob, or several [[links]].
-	untidy = regexp.MustCompile(`^( *[^\s#:"'-][^:\n]*: +)([^\s"'\[{|>&!#][^#\n]*:(?: .*)?|(?:\{\{|\*[*./]|[@` + "`" + `]|\[\[.*\]\][^\]\n]*[^\]\s]).*)$`)
+	// it: prose with a colon, a template's {{date}}, a glob, a [tag] before words, or several [[links]].
+	untidy = regexp.MustCompile(`^( *[^\s#:"'-][^:\n]*: +)([^\s"'\[{|>&!#][^#\n]*:(?: .*)?|(?:\{\{|\*[*./]|[@` + "`" + `]|\[[^\[\]]*\] +[^\s#]|\[\[.*\]\][^\]\n]*[^\]\s]).*)$`)
 )
 
 // split cuts a note, whose lines end in LF, at the end of its frontmatter.

@@ -59,7 +59,7 @@ func (p *parser) parse(name string, data []byte, rec *record.Record) error {
 			if keepSpelling(f); f.Kind != record.JSON && len(f.Value) > 0 {
 				rec.DefaultKey = f.Value
 			}
-		case "id":
+		case "id", "title", "category", "source":
 			keepSpelling(f)
 		case "body":
 			hasBody = true

@@ -85,6 +85,7 @@ func TestFailuresOverStdio(t *testing.T) {
 	hangs.Timeout = 200 * time.Millisecond
 	for want, spec := range map[string]source.Spec{
 		`has no count at totalTheories or total; it has "n"; set count_path`: saying(`{"n":1}`, ""),
+		"reports an error: db down":  saying(`{"total":0,"error":"db down"}`, ""),
 		"has no count":               saying(`{"total":-1}`, ""),
 		"not a JSON value: all well": saying("all well", ""),
 		"failed: no kernel":          saying("no kernel", `,"isError":true`),

@@ -36,16 +36,16 @@ func summarise(result *mcp.CallToolResult, spec source.Spec) (*source.Summary, e
 		}
 		// Python's SDK wraps what a tool returns in {"result": …}, and leaves the text bare.
 		if value(structured).at("result") == nil || !isJSON || countIn(structured, spec.CountPath) != nil {
-			return read(structured, spec.Live)
+			return read(structured, spec)
 		}
 	}
 	if !isJSON {
 		return nil, fmt.Errorf("the answer of %s is not a JSON value: %s", text.Quote(spec.Tool), cmp.Or(live.Excerpt(spec, said), "it has no text"))
 	}
-	return read(value(strings.TrimSpace(said)), spec.Live)
+	return read(value(strings.TrimSpace(said)), spec)
 }
 
-func read(answer value, paths source.Live) (*source.Summary, error) {
+func read(answer value, spec source.Spec) (*source.Summary, error) {
 	s := &source.Summary{Payload: map[string]string{}}
 	for name, member := range answer.members() {
 		s.Payload[name] = member.typeName()
@@ -55,19 +55,22 @@ func read(answer value, paths source.Live) (*source.Summary, error) {
 		if len(s.Payload) > 0 {
 			has = "has " + text.List(slices.Sorted(maps.Keys(s.Payload)))
 		}
-		return fmt.Errorf("the answer of %s has no %s; it %s; set %s", text.Quote(paths.Tool), what, has, setting)
+		return fmt.Errorf("the answer of %s has no %s; it %s; set %s", text.Quote(spec.Tool), what, has, setting)
 	}
 	var ok bool
-	if s.Count, ok = countIn(answer, paths.CountPath).count(); !ok {
-		return nil, missing("count at "+cmp.Or(paths.CountPath, "totalTheories or total"), "count_path")
+	if s.Count, ok = countIn(answer, spec.CountPath).count(); !ok {
+		return nil, missing("count at "+cmp.Or(spec.CountPath, "totalTheories or total"), "count_path")
 	}
-	latest := answer.at(cmp.Or(paths.LatestIDPath, "latestTheoryId"))
-	if s.LatestID = latest.text(); latest == nil && paths.LatestIDPath != "" {
-		return nil, missing("id at "+paths.LatestIDPath, "latest_id_path")
+	if failure := answer.first("error"); s.Count == 0 && (failure.kind() == '{' || failure.kind() == '"' && failure.text() != "") {
+		return nil, fmt.Errorf("the answer of %s counts 0 and reports an error: %s", text.Quote(spec.Tool), live.Excerpt(spec, failure.text()))
 	}
-	s.Categories = answer.at(cmp.Or(paths.CategoriesPath, "categories")).categories()
-	if s.Categories == nil && paths.CategoriesPath != "" {
-		return nil, missing("counts of categories at "+paths.CategoriesPath, "categories_path")
+	latest := answer.at(cmp.Or(spec.LatestIDPath, "latestTheoryId"))
+	if s.LatestID = latest.text(); latest == nil && spec.LatestIDPath != "" {
+		return nil, missing("id at "+spec.LatestIDPath, "latest_id_path")
+	}
+	s.Categories = answer.at(cmp.Or(spec.CategoriesPath, "categories")).categories()
+	if s.Categories == nil && spec.CategoriesPath != "" {
+		return nil, missing("counts of categories at "+spec.CategoriesPath, "categories_path")
 	}
 	return s, nil
 }

@@ -69,6 +69,16 @@ func newBundle(ctx context.Context, spec source.Spec) (*bundle, error) {
 	return b, nil
 }
 
+// defines sends uses of Buffer and crypto to stand-ins, so that no catch hides them.
+// The globals themselves stay undefined, since packages test for them with typeof.
+func defines() map[string]string {
+	names := map[string]string{"import.meta": "__seedpipe.meta"}
+	for name := range strings.FieldsSeq("Buffer.from Buffer.alloc Buffer.concat Buffer.byteLength crypto.randomUUID crypto.getRandomValues crypto.subtle") {
+		names[name] = "__seedpipe.absent." + name
+	}
+	return names
+}
+
 func buildOptions(path string) api.BuildOptions {
 	return api.BuildOptions{
 		Stdin: &api.StdinOptions{
@@ -91,7 +101,7 @@ func buildOptions(path string) api.BuildOptions {
 			// Such a literal becomes a call of RegExp, and fails only if it is reached.
 			"regexp-match-indices": false,
 		},
-		Define: map[string]string{"import.meta": "__seedpipe.meta"},
+		Define: defines(),
 		Loader: map[string]api.Loader{".css": api.LoaderEmpty, ".module.css": api.LoaderEmpty},
 		// "sideEffects": false in a package.json would drop an import that adds records.
 		IgnoreAnnotations: true,

@@ -99,7 +99,7 @@
     console, process, queueMicrotask, require, module: {}, global: globalThis,
     structuredClone: (/** @type {unknown} */ value) => clone(value, new Map()),
   });
-  for (const name of ["fetch", "setTimeout", "setInterval", "setImmediate", "URL", "TextEncoder", "TextDecoder", "Intl", "__dirname", "__filename"]) {
+  for (const name of ["fetch", "setTimeout", "setInterval", "setImmediate", "URL", "TextEncoder", "TextDecoder", "Intl", "atob", "btoa", "__dirname", "__filename"]) {
     globalThis[name] = standIn(name);
   }
 
@@ -113,6 +113,7 @@
   const { entries, fromEntries } = Object;
   return (globalThis.__seedpipe = {
     meta: { env: {}, url: standIn("import.meta.url"), dirname: standIn("import.meta.dirname"), filename: standIn("import.meta.filename") },
+    absent: { Buffer: standIn("Buffer"), crypto: standIn("crypto") },
     builtin: (/** @type {string} */ name) => ({ process, console })[name] ?? standIn(name),
     entries,
     isArray: Array.isArray,

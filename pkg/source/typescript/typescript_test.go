@@ -146,6 +146,8 @@ func TestFailuresNameTheOriginalPlace(t *testing.T) {
 		"missing import":  {"import './gone'", "a b/日.ts:4", "./gone"},
 		"missing package": {"try { require('gone') } catch {}", "a b/日.ts:4", "install"},
 		"caught read":     {"import fs from 'fs'\ntry { fs.readFileSync('x') } catch {}", "a b/日.ts:5", "fs.readFileSync is not available"},
+		"caught Buffer":   {"try { Buffer.from('eQ==', 'base64') } catch {}", "a b/日.ts:4", "Buffer.from is not available"},
+		"caught atob":     {"try { atob('eQ==') } catch {}", "a b/日.ts:4", "atob is not available"},
 		"network":         {"fetch('x')", "a b/日.ts:4", "fetch is not available"},
 		"path as text":    {"globalThis.x = `${__dirname}/x`", "a b/日.ts:4", "__dirname is not available"},
 		"locale":          {"globalThis.x = (1234).toLocaleString()", "a b/日.ts:4", "toLocaleString"},

@@ -12,6 +12,8 @@ import (
 	"mime"
 	"net/http"
 	"net/url"
+	"regexp"
+	"strconv"
 	"strings"
 
 	"seedpipe/pkg/record"
@@ -65,8 +67,8 @@ func (r *reader) Read(ctx context.Context, sinks ...record.Sink) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", r.name(), err)
 		}
-		if next == nil {
-			return nil
+		if err := r.checkRange(next == nil); err != nil || next == nil {
+			return err
 		}
 		r.closePage()
 		if err := r.fetch(next); err != nil {
@@ -137,6 +139,22 @@ func (r *reader) get(page *url.URL) error {
 		return fmt.Errorf("%w, which is not all the records", live.StatusError(status))
 	case status/100 != 2:
 		return live.StatusError(status)
+	}
+	return nil
+}
+
+var contentRange = regexp.MustCompile(`(\d+)-(\d+)/(\d+|\*)$`)
+
+// checkRange notices a part that comes with status 200, as PostgREST sends it.
+func (r *reader) checkRange(isLast bool) error {
+	m := contentRange.FindStringSubmatch(r.response.Header.Get("Content-Range"))
+	if m == nil {
+		return nil
+	}
+	end, _ := strconv.ParseUint(m[2], 10, 63)
+	total, _ := strconv.ParseUint(m[3], 10, 63) // 0 if the server has not counted
+	if len(r.seen) == 1 && m[1] != "0" && m[1] != "1" || isLast && end+1 < total {
+		return fmt.Errorf("%s: the answer has the Content-Range %s, which is not all the records", r.name(), m[0])
 	}
 	return nil
 }
