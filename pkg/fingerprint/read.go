@@ -22,7 +22,7 @@ var errNoFingerprint = errors.New("this is not a fingerprint line; records go th
 func Read(ctx context.Context, in io.Reader, name string) ([]*Line, error) {
 	r := reader{waiting: map[origin]*Line{}}
 	buffered := bufio.NewReader(in)
-	if head, _ := buffered.Peek(1); len(head) > 0 && !strings.Contains("{ \t\r\n\xef", string(head)) { // \xef begins a byte order mark.
+	if head, _ := buffered.Peek(1); len(head) > 0 && strings.IndexByte("{ \t\r\n\xef", head[0]) < 0 { // \xef begins a byte order mark.
 		return nil, fmt.Errorf("%s:1: %w", name, errNoFingerprint)
 	}
 	if err := (jsonl.Reader{In: buffered, Name: name}).Lines(ctx, r.add); err != nil {
