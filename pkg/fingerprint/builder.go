@@ -41,10 +41,12 @@ type Builder struct {
 	slots     []slot // by Column.Index
 	input     []byte // what is hashed
 
-	sums                *Fingerprint
-	latestTime, latest  []byte
-	timestamp, category []byte // of the current record
-	damage              Damage
+	sums                     Fingerprint
+	ids, content, categories Sum // sums points here, since sums of their own would share a cache line
+	latestTime, latest       []byte
+	timestamp, category      []byte // of the current record
+	damage                   Damage
+	_                        record.Pad
 }
 
 // A slot holds what the rules say of a field name, and that field's sums.
@@ -68,7 +70,8 @@ func NewBuilder(job Job) *Builder {
 		naming.Rename = job.Rules.Rename
 	}
 	job.Category = naming.Fold(job.Category)
-	b := &Builder{job: job, resolver: record.NewResolver(naming), canonical: record.Canonical{NFC: job.Rules.NFC}, sums: Empty()}
+	b := &Builder{job: job, resolver: record.NewResolver(naming), canonical: record.Canonical{NFC: job.Rules.NFC}, sums: *Empty()}
+	b.sums.IDSet, b.sums.Content, b.sums.Categories = &b.ids, &b.content, &b.categories
 	if job.Category == "" {
 		b.sums.Categories = nil
 	}

@@ -68,7 +68,7 @@ func (b *Builder) fingerprint() *Fingerprint {
 		}
 		b.sums.Fields[s.name] = field
 	}
-	return b.sums
+	return &b.sums
 }
 
 // Damage tells of the compared values that were repaired on reading.

@@ -106,6 +106,7 @@ type worker struct {
 	chunk  record.Chunk
 	rec    record.Record
 	raw    []byte // rec's JSON
+	_      record.Pad
 }
 
 func (w *worker) parse() error {

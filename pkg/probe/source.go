@@ -182,10 +182,9 @@ func (r *run) counted(sink record.Sink) record.Sink {
 		return sink
 	}
 	const batch = 1000
-	// Padded, because the counters of a source's workers would share a cache line.
 	local := new(struct {
 		n int
-		_ [120]byte
+		_ record.Pad
 	})
 	return func(rec *record.Record) error {
 		if local.n++; local.n%batch == 0 {

@@ -72,6 +72,7 @@ type Resolver struct {
 	chosen   int     // the candidate that keys the current record
 
 	key, part []byte
+	_         Pad
 }
 
 // NewResolver returns a Resolver for one source.

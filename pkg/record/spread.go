@@ -6,6 +6,10 @@ import (
 	"sync"
 )
 
+// Pad ends a struct that a worker writes for every record. It keeps the next
+// worker's, which is allocated right after it, out of the same cache lines.
+type Pad [128]byte
+
 // A Worker is one goroutine's part in a Spread.
 type Worker struct {
 	// Take claims the next batch of input, or returns io.EOF. One runs at a time.

@@ -123,6 +123,7 @@ type worker struct {
 	chunk record.Chunk
 	rows  rows
 	rec   record.Record
+	_     record.Pad
 }
 
 func (w *worker) parse() error {

@@ -58,6 +58,7 @@ type batch struct {
 	rec    record.Record
 	arena  []byte
 	items  []item
+	_      record.Pad
 }
 
 func (b *batch) fill(next func() (item, bool)) error {

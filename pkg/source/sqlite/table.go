@@ -58,6 +58,7 @@ type batch struct {
 	fields []record.Field // row after row
 	arena  []byte
 	rec    record.Record
+	_      record.Pad
 }
 
 // fill holds an error back until the rows before it are delivered.
