@@ -91,8 +91,8 @@ func (b *Builder) Add(rec *record.Record) error {
 		return rec.Place.Wrap(err)
 	}
 	key := b.resolver.Key(rec, &b.canonical)
-	b.input = append(binary.AppendUvarint(b.input[:0], uint64(len(key))), key...)
-	keyEnd := len(b.input)
+	input := append(binary.AppendUvarint(b.input[:0], uint64(len(key))), key...)
+	keyEnd := len(input)
 	b.timestamp = nil
 
 	var values Sum
@@ -111,8 +111,12 @@ func (b *Builder) Add(rec *record.Record) error {
 		if loose {
 			f.Value = loosen(f.Value)
 		}
-		b.input = b.canonical.Append(append(b.input[:keyEnd], s.label...), f)
-		value := hash(b.input)
+		if input = append(input[:keyEnd], s.label...); f.Kind == record.Text && !b.canonical.NFC {
+			input = append(input, f.Value...) // as Append would, without the call
+		} else {
+			input = b.canonical.Append(input, f)
+		}
+		value := hash(input)
 		values.add(value)
 		s.sum.add(value)
 		s.count++
@@ -125,7 +129,7 @@ func (b *Builder) Add(rec *record.Record) error {
 		}
 	}
 	// Hashed once more, so that two records with one key cannot trade fields unseen.
-	b.input = values.appendBytes(b.input[:keyEnd])
+	b.input = values.appendBytes(input[:keyEnd])
 	return b.count(key, hash(b.input))
 }
 
@@ -168,10 +172,15 @@ func (b *Builder) prepare(rec *record.Record, columns []*record.Column) error {
 	if b.job.Untyped && !slices.ContainsFunc(positions, func(at int) bool { return len(rec.Fields[at].Value) > 0 }) {
 		return errors.New("the record has no key: the field " + text.Quote(names[0]) + " is empty")
 	}
-	for i, c := range columns {
+	for _, c := range columns {
 		if c.Index == len(b.slots) {
 			b.slots = append(b.slots, b.newSlot(c.Name))
 		}
+	}
+	if len(b.job.Rules.Types) == 0 {
+		return nil
+	}
+	for i, c := range columns {
 		s, f := &b.slots[c.Index], &rec.Fields[i]
 		if s.parse == nil || f.Kind == record.Null || b.job.Rules.Loose && len(f.Value) == 0 && !s.isKey {
 			continue

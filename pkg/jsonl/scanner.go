@@ -46,7 +46,13 @@ func (s *scanner) record(data []byte, i int, rec *record.Record) int {
 		} else if i = s.name(data, i, fields); i < 0 {
 			return declined
 		}
-		if i = s.value(data, skipSpace(data, i), f); i < 0 {
+		if i = skipSpace(data, i); i < len(data) && data[i] == '"' { // as value would, without the call
+			f.Kind = record.Text
+			f.Value, i = s.text(data, i)
+		} else {
+			i = s.value(data, i, f)
+		}
+		if i < 0 {
 			return declined
 		}
 		if i = skipSpace(data, i); i >= len(data) || data[i] != ',' {

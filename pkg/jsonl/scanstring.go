@@ -36,8 +36,8 @@ func (s *scanner) quoted(data []byte, i int) (end int) {
 // character from i on, or len(data). It looks at eight bytes at a time.
 func plainEnd(data []byte, i int) int {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	for ; i+8 <= len(data); i += 8 {
-		w := binary.LittleEndian.Uint64(data[i : i+8])
+	for ; i >= 0 && i < len(data)-8; i += 8 { // These bounds spare the compiler's checks.
+		w := binary.LittleEndian.Uint64(data[i:])
 		// Flipping bit 1 takes the quote to 0x20, just above the control characters.
 		if hits := ((w ^ ones*2 - ones*0x21) | (w ^ ones*'\\' - ones)) &^ w & highs; hits != 0 {
 			return i + bits.TrailingZeros64(hits)/8

@@ -42,23 +42,32 @@ type Sketch struct {
 
 // Add adds a record, given its hash, its key and a hash of that key.
 func (s *Sketch) Add(hash xxh3.Uint128, key []byte, keyHash uint64) {
-	c := cell{1, hash.Hi, hash.Lo, check(hash), keyHash, uint64(len(key))}
-	used := wordKey
-	for key = key[:min(len(key), keyRoom)]; len(key) >= 8; key = key[8:] {
-		c[used] = binary.LittleEndian.Uint64(key)
-		used++
+	at, sum := cellsOf(hash), check(hash)
+	a, b, c, d, e := &s.cells[at[0]], &s.cells[at[1]], &s.cells[at[2]], &s.cells[at[3]], &s.cells[at[4]]
+	add := func(word int, value uint64) {
+		a[word] += value
+		b[word] += value
+		c[word] += value
+		d[word] += value
+		e[word] += value
 	}
-	if len(key) > 0 {
-		var last [8]byte
-		copy(last[:], key)
-		c[used] = binary.LittleEndian.Uint64(last[:])
-		used++
-	}
-	for _, at := range cellsOf(hash) {
-		sums := s.cells[at][:used]
-		for i, word := range c[:used] {
-			sums[i] += word
+	add(wordCount, 1)
+	add(wordHashHi, hash.Hi)
+	add(wordHashLo, hash.Lo)
+	add(wordCheck, sum)
+	add(wordKeyHash, keyHash)
+	add(wordKeySize, uint64(len(key)))
+	for word := wordKey; word < words && len(key) > 0; word++ {
+		if len(key) < 8 {
+			var last uint64
+			for i, k := range key {
+				last |= uint64(k) << (8 * i)
+			}
+			add(word, last)
+			return
 		}
+		add(word, binary.LittleEndian.Uint64(key))
+		key = key[8:]
 	}
 }
 
