@@ -83,6 +83,10 @@ func ParseDelimiter(name string) (byte, error) {
 	return 0, fmt.Errorf("%q is not one ASCII character or the word tab", name)
 }
 
+// hostList matches HOST[:PORT],... up to a path. url.Parse will not do, as it
+// takes user:pass:1 for a host and a port.
+var hostList = regexp.MustCompile(`^((\[[^]/]*]|[^:/,]*)(:\d*)?(,|/.*$|$))+$`)
+
 // Redact returns a location that is safe to show: a URL loses its user info
 // and its query.
 func Redact(location string) string {
@@ -103,7 +107,7 @@ func Redact(location string) string {
 		userInfo = rest
 	}
 	if query := strings.Index(rest, "?"); query >= 0 && strings.Contains(rest[query:max(query, strings.LastIndex(userInfo, "@"))], "=") {
-		if _, err := url.Parse(prefix + rest[:query]); err == nil || strings.Contains(rest[:query], "@") {
+		if hostList.MatchString(rest[:query]) || strings.Contains(rest[:query], "@") {
 			userInfo = rest[:query] // That '@' is in a parameter.
 		}
 	}

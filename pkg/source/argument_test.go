@@ -30,6 +30,8 @@ func TestParseArgument(t *testing.T) {
 		"https://h/@scope/a?to=a@b":   {"https://h/@scope/a", "https://h/@scope/a?to=a@b", ""},
 		"db=postgres://u:p@h/d#s.t":   {"db", "postgres://u:p@h/d", "s.t"},
 		"postgres://u:p#/?x@h/d":      {"postgres://h/d", "postgres://u:p#/?x@h/d", ""},
+		"postgres://u:p:1?a=b@h/d":    {"postgres://h/d", "postgres://u:p:1?a=b@h/d", ""},
+		"pg://h:1,[::1]:2/d?p=a@b":    {"pg://h:1,[::1]:2/d", "pg://h:1,[::1]:2/d?p=a@b", ""},
 		"postgres://h/d?password=a@b": {"postgres://h/d", "postgres://h/d?password=a@b", ""},
 	} {
 		spec := sourcetest.Spec(arg)
