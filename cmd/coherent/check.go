@@ -13,7 +13,6 @@ import (
 	"seedpipe/pkg/coherence"
 	"seedpipe/pkg/history"
 	"seedpipe/pkg/report"
-	"seedpipe/pkg/stream"
 	"seedpipe/pkg/text"
 	"seedpipe/pkg/webhook"
 )
@@ -54,9 +53,8 @@ func (c *command) check(ctx context.Context, env *cli.Env) error {
 			status = cli.Trouble
 		}
 	}
-	toFile := c.Output != "" && c.Output != stream.Std
 	silent := status == 0 && c.SilentOK || failure != nil && c.Format != prometheus
-	if out != nil && (toFile || !silent) {
+	if out != nil && (c.ToFile() || !silent) {
 		unwritable = c.write(out, verdicts)
 	}
 	if unwritable != nil {

@@ -62,11 +62,14 @@ func (c *command) Run(ctx context.Context, env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	return c.print(ctx, env, []probe.Object{object}, func([]*fingerprint.Line) {}, pathsOf(object))
+	return c.print(ctx, env, []probe.Object{object}, func([]*fingerprint.Line) {}, c.spared(object))
 }
 
-// pathsOf returns what may be files of the objects' sources.
-func pathsOf(objects ...probe.Object) (paths []string) {
+// spared returns what may be files of the objects' sources, which -o must not replace.
+func (c *command) spared(objects ...probe.Object) (paths []string) {
+	if !c.ToFile() { // Globs can take long to walk.
+		return nil
+	}
 	for _, object := range objects {
 		for _, s := range object.Sources {
 			paths = append(append(paths, all.Paths(s.Spec)...), s.Command)

@@ -87,7 +87,7 @@ func (c *command) runRegistry(ctx context.Context, env *cli.Env, path string) er
 	if err != nil {
 		return err
 	}
-	return c.print(ctx, env, chosen.Probed(), r.Sort, append(pathsOf(r.Probed()...), path))
+	return c.print(ctx, env, chosen.Probed(), r.Sort, append(c.spared(r.Probed()...), path))
 }
 
 // overrule applies the rule flags to an object of the registry, so that a HINT

@@ -25,6 +25,9 @@ type OutputFlags struct {
 	ASCII  bool   `name:"ascii" help:"Escape every character outside ASCII, for pipes that damage UTF-8."`
 }
 
+// ToFile reports whether -o names a file.
+func (f OutputFlags) ToFile() bool { return f.Output != "" && f.Output != stream.Std }
+
 // An Output takes a tool's results. Defer Abort, and end with Commit, which
 // also reports a failure of any earlier write.
 type Output struct {
@@ -42,7 +45,7 @@ type Output struct {
 func (f OutputFlags) Open(ctx context.Context, format Format, keep ...string) (*Output, error) {
 	out := &Output{Text: format == Text, ascii: f.ASCII}
 	path := f.Output
-	if path == "" || path == stream.Std {
+	if !f.ToFile() {
 		path = stream.Std
 		out.Text = out.Text || format == Auto && IsTerminal(os.Stdout)
 		out.Style = StyleOf(os.Stdout)

@@ -27,7 +27,7 @@ func refuseOverwrite(path string, keep []string) error {
 	_, err = os.Stat(file)
 	var harm string
 	switch {
-	case slices.ContainsFunc(keep, func(kept string) bool { return isSameFile(path, kept) }):
+	case slices.ContainsFunc(keep, sameFileAs(path)):
 		harm = "replace a file that this run reads"
 	case stream.IsSQLite(sqliteCompanion.ReplaceAllString(file, "")):
 		harm = "replace a SQLite database, or part of one, with text"
@@ -41,19 +41,24 @@ func refuseOverwrite(path string, keep []string) error {
 	return fmt.Errorf("-o %s would %s; choose another name", path, harm)
 }
 
-// isSameFile also knows a file that the run has yet to create.
-func isSameFile(path, kept string) bool {
+// sameFileAs returns a test for other names of path. It also knows a file that
+// the run has yet to create.
+func sameFileAs(path string) func(kept string) bool {
 	target, err := os.Stat(path)
 	if err != nil {
 		a, errA := safefile.Resolve(path)
-		b, errB := safefile.Resolve(kept)
-		return errA == nil && errB == nil && a == b
+		return func(kept string) bool {
+			b, errB := safefile.Resolve(kept)
+			return errA == nil && errB == nil && a == b
+		}
 	}
-	info, err := os.Stat(kept)
-	if kept == stream.Std {
-		info, err = os.Stdin.Stat()
+	return func(kept string) bool {
+		info, err := os.Stat(kept)
+		if kept == stream.Std {
+			info, err = os.Stdin.Stat()
+		}
+		return err == nil && target.Mode().IsRegular() && os.SameFile(info, target)
 	}
-	return err == nil && target.Mode().IsRegular() && os.SameFile(info, target)
 }
 
 // isInside reports whether a source that is the folder may read file, which is
