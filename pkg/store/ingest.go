@@ -52,20 +52,17 @@ func Ingest(ctx context.Context, t Target, in Input, options IngestOptions) (Sum
 		return Summary{}, err
 	}
 	defer b.file.Close()
-	var (
-		summary Summary
-		g       ingestion
-	)
+	var g ingestion
 	err = t.transact(ctx, true, func(w *writer) error {
-		summary = Summary{Header: header("ingest"), TotalSeen: b.seen, Duplicates: b.seen - int64(len(b.entries)), DryRun: t.DryRun}
-		g = ingestion{writer: w, IngestOptions: options, batch: b, summary: &summary, counted: in.Expect != 0}
+		g = ingestion{writer: w, IngestOptions: options, batch: b, counted: in.Expect != 0}
+		g.summary = Summary{Header: header("ingest"), TotalSeen: b.seen, Duplicates: b.seen - int64(len(b.entries)), DryRun: t.DryRun}
 		return g.run()
 	})
 	if err == nil && len(g.adopted) > 0 {
 		t.warn(fmt.Sprintf("the input has adopted approved changes of %s, so a later ingest may change those fields again; "+
 			"to edit a store through a pipe, dump it with --as-ingested", text.List(g.adopted)))
 	}
-	return summary, err
+	return g.summary, err
 }
 
 func header(lineType string) jsonl.Header { return jsonl.Header{Type: lineType, V: 1} }
@@ -78,7 +75,7 @@ type ingestion struct {
 	// counted says that the input had the count that the user expected.
 	counted bool
 
-	summary  *Summary
+	summary  Summary
 	problems seed.Problems
 	marks    map[string]mark
 	adopted  []string // ids

@@ -62,6 +62,9 @@ func IsSource(src *source.Source) bool {
 
 func (s *Store) source(asIngested bool) (*source.Source, error) {
 	marks, err := s.marks()
+	if err != nil {
+		return nil, err
+	}
 	src := &source.Source{Kind: source.SQLite, Key: []string{"id"}, Store: source.SeedStore, Approved: len(marks)}
 	if s.legacy {
 		src.Store = source.LegacyStore
@@ -70,9 +73,6 @@ func (s *Store) source(asIngested bool) (*source.Source, error) {
 		marks = nil
 	}
 	src.Reader = &reader{Store: s, undo: marks}
-	if err != nil {
-		return nil, err
-	}
 	added, err := s.strings("SELECT name FROM pragma_table_info('theories') WHERE cid > (SELECT cid FROM pragma_table_info('theories') WHERE name = 'doc')")
 	if len(added) > 0 {
 		src.Notes = []string{s.path + ": columns that another program has added are not read: " + text.List(added)}
