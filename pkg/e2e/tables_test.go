@@ -132,14 +132,24 @@ func TestATablesKeyIsOneThatEverySourceHas(t *testing.T) {
 	}
 }
 
-func TestWhatStandsBesideImpliedTablesCounts(t *testing.T) {
+func TestWhatStandsBesideAllTablesCounts(t *testing.T) {
 	b := newBox(t)
 	b.write("a.json", `{"users":[{"id":1}],"roles":[{"id":1}],"settings":{"admin":"root"},"note":null}`)
 	b.write("same.yaml", "settings: {admin: root}\nusers: [{id: 1}]\nroles: [{id: 1}]\n")
 	b.write("other.yaml", "settings: {admin: guest}\nusers: [{id: 1}]\nroles: [{id: 1}]\n")
 	b.tables(0, "fprint a.json same.yaml | coherent")
-	b.sh("fprint a.json other.yaml | coherent --format text").exits(3).prints("data that was not compared", "'a.json#*'")
-	b.tables(0, "fprint 'a.json#*' 'other.yaml#*' | coherent")
+	b.sh("fprint a.json other.yaml | coherent --format text").exits(3).prints("data that was not compared", "--with exclude=settings")
+	b.tables(3, "fprint 'a.json#*' 'other.yaml#*' | coherent")
+	b.tables(3, "{ fprint 'a.json#*'; fprint 'other.yaml#*'; } | coherent")
+	b.tables(0, "{ fprint 'a.json#*'; fprint 'same.yaml#*'; } | coherent")
+	b.tables(0, "fprint a.json other.yaml --with exclude=settings | coherent")
+
+	for dir, script := range map[string]string{"x": "one", "y": "two"} {
+		b.write(dir+"/users.csv", "id\n1\n")
+		b.write(dir+"/load.sh", script)
+	}
+	b.tables(3, "fprint 'x#*' 'y#*' | coherent")
+	b.tables(0, "fprint 'x#*' 'y#*' --with exclude=load.sh | coherent")
 }
 
 func TestEveryArrayOfADocumentIsATable(t *testing.T) {

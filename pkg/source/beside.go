@@ -35,7 +35,7 @@ func RefusePage(spec Spec, signs paging.Signs) error {
 }
 
 // Beside returns what the source holds beside the tables that are read. Whatever was listed and not
-// delivered is unread, unless it has no data of its own or the user's #PART has left it out.
+// delivered is unread, unless it has no data of its own or the user has left it out. #* leaves out nothing.
 func (s *Source) Beside(ctx context.Context, read ...Entry) (Outcome, error) {
 	outcome := Outcome{Warnings: slices.Clone(s.Warnings)}
 	if s.spec.Part != "" && !s.spec.NamesSeveral() {
@@ -50,7 +50,6 @@ func (s *Source) Beside(ctx context.Context, read ...Entry) (Outcome, error) {
 		}
 		outcome.Unread = append(outcome.Unread, hidden)
 	}
-	remedy := s.partThatReads(read)
 	var withoutData []Entry
 	for _, entry := range s.passedOver(read) {
 		unread, err := s.unreadOf(ctx, entry)
@@ -61,13 +60,7 @@ func (s *Source) Beside(ctx context.Context, read ...Entry) (Outcome, error) {
 			withoutData = append(withoutData, entry)
 		}
 		for _, piece := range unread {
-			piece.Where, piece.Remedy = location, cmp.Or(piece.Remedy, remedy)
-			if entry.IfPaired {
-				piece.Remedy = "a call with both sources, or " + location + "#TABLE"
-			}
-			if entry.IsPartOfAll {
-				piece.Remedy = "--with exclude=" + text.ShellWord(entry.Name)
-			}
+			piece.Where, piece.Remedy = location, cmp.Or(piece.Remedy, s.remedyFor(entry, read))
 			outcome.Unread = append(outcome.Unread, piece)
 		}
 	}
@@ -77,13 +70,12 @@ func (s *Source) Beside(ctx context.Context, read ...Entry) (Outcome, error) {
 }
 
 func (s *Source) unreadOf(ctx context.Context, entry Entry) ([]Unread, error) {
-	isUsersChoice := s.spec.Part != "" && !s.spec.PartIsImplied && !entry.IsPartOfAll
 	switch {
 	case s.spec.Describes:
 		return nil, nil
 	case entry.IfPaired && s.spec.IsAlone:
 		return []Unread{s.digestPaired(ctx, entry)}, context.Cause(ctx)
-	case entry.Unread == nil || isUsersChoice:
+	case entry.Unread == nil:
 		return nil, nil
 	}
 	return entry.Unread(ctx)
@@ -125,14 +117,16 @@ func (s *Source) passedOver(read []Entry) []Entry {
 	})
 }
 
-// partThatReads returns the argument by which a user chooses what was read.
-func (s *Source) partThatReads(read []Entry) string {
+// remedyFor returns how a user can say that an entry is not meant, beside those that were read.
+func (s *Source) remedyFor(entry Entry, read []Entry) string {
 	location := Redact(s.spec.Location)
-	guessed, err := s.only()
-	if err == nil && len(read) == 1 {
-		return location + "#" + guessed.Name
+	switch {
+	case entry.IfPaired:
+		return "a call with both sources, or " + location + "#TABLE"
+	case s.spec.Part == "" && len(read) == 1:
+		return location + "#" + read[0].Name
 	}
-	return "'" + location + "#*'"
+	return "--with exclude=" + text.ShellWord(entry.Name)
 }
 
 // noteNotChosen names the tables that include and exclude have left out, since a pattern may take more than was meant.

@@ -48,8 +48,6 @@ type Entry struct {
 	Schema string
 	// Secondary says what it is if it is read only when named, such as View.
 	Secondary string
-	// IsPartOfAll marks a secondary one whose data the part * does not leave out, since tables may refer to it.
-	IsPartOfAll bool
 	// Unlisted marks a secondary one that has no data to be missed, and so goes unmentioned.
 	Unlisted bool
 	// IfPaired marks a secondary one that is compared if another source has it too, such as a materialized view.

@@ -18,8 +18,6 @@ type Spec struct {
 	Location string
 	// Part picks a table, an export or an array. A * in it stands for any text.
 	Part string
-	// PartIsImplied says that Part is AllTables only because another source's is.
-	PartIsImplied bool
 	// Via, unless empty, are the words of the command that runs an fprint where Location is. See Route.
 	Via []string
 	// Variables are the values that ${NAME} put into this Spec. Messages show the name in place of the value.

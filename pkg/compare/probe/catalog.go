@@ -27,7 +27,7 @@ func (r *run) openAllTables(ctx context.Context, object Object) *set {
 	begin := func(p *probe) {
 		p.line.CheckedAt = now()
 		if p.Part == "" {
-			p.Part, p.PartIsImplied = source.AllTables, true
+			p.Part = source.AllTables
 		}
 		if err := r.list(ctx, p, opening{Spec: p.Spec, ListsOnly: true}); err != nil {
 			p.fail(err)

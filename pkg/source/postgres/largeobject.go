@@ -54,7 +54,7 @@ func (c *catalog) largeObjectsEntry() source.Entry {
 		return []source.Unread{all}, nil
 	}
 	return source.Entry{
-		Name: largeObjectTable, Secondary: "large objects", IsPartOfAll: true, Open: c.opener(what), Unread: unread,
+		Name: largeObjectTable, Secondary: "large objects", Open: c.opener(what), Unread: unread,
 	}
 }
 
