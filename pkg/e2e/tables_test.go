@@ -152,6 +152,17 @@ func TestWhatStandsBesideAllTablesCounts(t *testing.T) {
 	b.tables(0, "fprint 'x#*' 'y#*' --with exclude=load.sh | coherent")
 }
 
+func TestAHeaderWithoutRowsCounts(t *testing.T) {
+	b := newBox(t)
+	b.write("a.csv", "id,name\n")
+	b.write("same.csv", "Name;ID;;\r\n")
+	b.write("other.csv", "id,price\n")
+	b.write("none.jsonl", "")
+	b.sh("fprint a.csv same.csv none.jsonl | coherent").exits(0)
+	b.sh("fprint a.csv other.csv | coherent").exits(3).prints("price")
+	b.sh("fprint a.csv other.csv --ignore name,price | coherent").exits(0)
+}
+
 func TestEveryArrayOfADocumentIsATable(t *testing.T) {
 	b := newBox(t)
 	b.write("a.json", `{"items":[{"id":1}],"orders":[{"id":1}],"tags":["a","b"],"grid":[[1,2]],"later":[]}`)

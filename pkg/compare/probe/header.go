@@ -9,6 +9,7 @@ import (
 	"seedpipe/pkg/record/value"
 	"seedpipe/pkg/source"
 	"seedpipe/pkg/source/header"
+	"seedpipe/pkg/text"
 )
 
 // checkHeader has package header judge the first row, and keeps the cells that may be data from going unchecked.
@@ -16,14 +17,18 @@ func (g *reading) checkHeader() error {
 	if g.schema.Header == header.Declared {
 		return nil
 	}
+	isOnlyRow := g.result.Count+g.report.Unselected == 0
 	doubt, err := header.Evidence{
-		Origin: g.schema.Header, Columns: g.schema.Columns, IsOnlyRow: g.result.Count+g.report.Unselected == 0,
+		Origin: g.schema.Header, Columns: g.schema.Columns, IsOnlyRow: isOnlyRow,
 		IsKeyed: !g.plan.NoKey, NamesKey: g.headerNamesKey(), IsUnlikeOthers: g.sharesNoColumnWithALender(),
 	}.Judge()
 	switch {
 	case err != nil:
 		return fmt.Errorf("%s: %w", g.line.Name, err)
 	case doubt == header.NoDoubt:
+		if isOnlyRow && !g.IsShard {
+			g.leaveOutColumns()
+		}
 		return nil
 	case g.IsShard:
 		// Each shard repeats the header, so a sum of them would differ from that of one file. The layouts cover it.
@@ -36,6 +41,16 @@ func (g *reading) checkHeader() error {
 	}
 	g.noteHeader()
 	return nil
+}
+
+// leaveOutColumns holds a header without rows against another, since it is all that either file has.
+func (g *reading) leaveOutColumns() {
+	for _, name := range g.emptyColumns() {
+		g.headerCells = append(g.headerCells, source.Unread{
+			What: "column", Name: name, Within: "header without rows",
+			Digest: record.HashString(name), Remedy: "--ignore " + text.ShellWord(name),
+		})
+	}
 }
 
 // noteHeader makes the check incomplete if another file's first row has other cells. Unless
