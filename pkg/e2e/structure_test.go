@@ -13,6 +13,7 @@ import (
 const shopStructure = `CREATE TABLE town (town_id integer PRIMARY KEY, name varchar(40) NOT NULL, UNIQUE (name));
 	CREATE TABLE item (sku varchar(9), n int, price numeric(9,2), weight double precision, sold boolean, day date,
 		town_id integer, PRIMARY KEY (sku, n), FOREIGN KEY (town_id) REFERENCES town (town_id));
+	CREATE INDEX by_town ON item (town_id);
 	CREATE INDEX by_price ON item (price, weight);`
 
 // structureDifferences returns the sorted ids of the records that differ, in any table.
@@ -119,6 +120,9 @@ func TestStructureOfPostgres(t *testing.T) {
 		structureEdit{"(price, weight)", "(price, weight) WITH (fillfactor = 70)", "", ""},
 		structureEdit{"n int,", "n serial,", "column n", ""},
 		structureEdit{
+			"weight);", "weight); CREATE INDEX ON item USING spgist (sku)", "search index (sku): spgist (sku)", "search index (sku)",
+		},
+		structureEdit{
 			"(price, weight)", "(price DESC, weight)",
 			"index (price, weight)|index (price, weight): btree (price DESC, weight)", "",
 		})
@@ -156,10 +160,13 @@ func mysqlStructure(t *testing.T, m *mysqlServer) {
 		structureEdit{"(price, weight)", "(price, weight) COMMENT 'a (b), c'", "", ""},
 		structureEdit{"town_id integer PRIMARY", "town_id integer AUTO_INCREMENT PRIMARY", "column town_id", ""},
 		structureEdit{"UNIQUE (name)", "UNIQUE (name(5))", "unique key (name)|unique key (name): (name(5))", ""},
-		structureEdit{"weight);", "weight); CREATE INDEX mine ON item (town_id)", "", "index (town_id)"},
-		structureEdit{"weight);", "weight); CREATE FULLTEXT INDEX f ON item (sku)", "index (sku): FULLTEXT", "index (sku)"})
-	b.sh("fprint --structure old=" + create("implied", shopStructure) + " new=shop.db | coherent --format text").
-		exits(0).prints("new lacks the index (town_id) of item")
+		structureEdit{"CREATE INDEX by_town ON item (town_id);", "", "", ""}, // The server makes one for the foreign key.
+		structureEdit{
+			"weight);", "weight); CREATE FULLTEXT INDEX f ON item (sku)", "search index (sku): FULLTEXT", "search index (sku)",
+		})
+	withoutIndex := strings.Replace(shopStructure, "CREATE INDEX by_town ON item (town_id);", "", 1)
+	b.run("sqlite3", "lost.db", withoutIndex).exits(0)
+	equal(t, structureDifferences(b, "old="+create("implied", withoutIndex)+" new=lost.db"), []string{"index (town_id)"})
 	if !m.isMariaDB {
 		equal(t, structureDifferences(b, create("plain", "CREATE TABLE t (`a)` text)")+" "+
 			create("lowered", "CREATE TABLE t (`a)` text, KEY ((length(`a)`))))")),

@@ -72,8 +72,8 @@ type Index struct {
 	IsUnique, IsPartial bool
 	// Details are all else that defines it, such as its expressions, its condition and its method, in its engine's words.
 	Details string
-	// IsImplied marks one that the engine has made by itself, for a foreign key.
-	IsImplied bool
+	// IsForSearch marks one of words or shapes, which cannot stand in for one that orders its columns.
+	IsForSearch bool
 }
 
 // A ForeignKey is part of a Structure.

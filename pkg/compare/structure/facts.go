@@ -36,9 +36,8 @@ const (
 type facts struct {
 	Copy
 	values map[place]string
-	// families and implied are by a record's id, and sequences by a column's name.
+	// families are by a record's id, and sequences by a column's name.
 	families  map[string][]source.TypeFamily
-	implied   map[string]bool
 	sequences map[string]source.Sequence
 	// leftOut are the columns that the user has not chosen.
 	leftOut []string
@@ -49,7 +48,7 @@ type facts struct {
 func factsOf(c Copy, names *spellings) *facts {
 	f := &facts{
 		Copy: c, names: names, values: map[place]string{}, families: map[string][]source.TypeFamily{},
-		implied: map[string]bool{}, sequences: map[string]source.Sequence{},
+		sequences: map[string]source.Sequence{},
 	}
 	for _, column := range c.Structure.Columns {
 		if names.count(c, column.Name) {
@@ -68,7 +67,7 @@ func factsOf(c Copy, names *spellings) *facts {
 }
 
 // circleOf returns noCircle if the copy cannot say what stands at a place.
-func (f *facts) circleOf(at place, isImplied bool) circle {
+func (f *facts) circleOf(at place) circle {
 	isOfColumn := strings.HasPrefix(at.id, columnID)
 	hasRecord := f.values[place{at.id, existence}] != ""
 	switch {
@@ -78,7 +77,7 @@ func (f *facts) circleOf(at place, isImplied bool) circle {
 		return f.circleOfType(at, hasRecord)
 	case !f.Structure.HasConstraints, at.field == numbered && f.Structure.NumbersUnasked:
 		return noCircle
-	case at.field == details || isImplied:
+	case at.field == details:
 		return circle(f.Family)
 	}
 	return everyone
@@ -135,14 +134,14 @@ func (f *facts) addIndexes() {
 		if index.IsUnique {
 			id = "unique key"
 		}
+		if index.IsForSearch {
+			id = "search " + id
+		}
 		if index.IsPartial {
 			id = "partial " + id
 		}
 		id += " (" + f.names.list(f.Copy, index.Columns) + ")"
 		variants[id] = append(variants[id], index.Details)
-		if index.IsImplied {
-			f.implied[id] = true
-		}
 	}
 	for id, all := range variants {
 		all = distinct(all)

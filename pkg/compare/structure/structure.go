@@ -56,10 +56,8 @@ func List(copies []Copy, choice Choice) ([]*Listing, error) {
 	}
 	all := make([]*facts, len(copies))
 	compared := make([]records, len(copies))
-	implied := map[string]bool{}
 	for i, c := range copies {
 		all[i] = factsOf(c, names)
-		maps.Copy(implied, all[i].implied)
 		compared[i] = records{}
 	}
 	agreeOnFamilies(all)
@@ -68,10 +66,10 @@ func List(copies []Copy, choice Choice) ([]*Listing, error) {
 			continue
 		}
 		shown := at.field
-		if shown == typeFamily && isCompared(all, place{at.id, exactType}, false) {
+		if shown == typeFamily && isCompared(all, place{at.id, exactType}) {
 			at.field = exactType
 		}
-		if !isCompared(all, at, implied[at.id]) {
+		if !isCompared(all, at) {
 			continue
 		}
 		for i, f := range all {
@@ -82,7 +80,6 @@ func List(copies []Copy, choice Choice) ([]*Listing, error) {
 	for i, f := range all {
 		listings[i] = compared[i].list(record.Naming{Exact: names.Folding.Exact})
 		listings[i].Name, listings[i].Outcome = f.Name, f.outcome(all)
-		listings[i].Outcome.Warn(f.noteImplied(all, compared[i])...)
 	}
 	return listings, nil
 }
@@ -98,10 +95,10 @@ func placesIn(all []*facts) []place {
 	})
 }
 
-func isCompared(all []*facts, at place, isImplied bool) bool {
+func isCompared(all []*facts, at place) bool {
 	valueIn := map[circle]string{}
 	for _, f := range all {
-		c := f.circleOf(at, isImplied)
+		c := f.circleOf(at)
 		other, isMet := valueIn[c]
 		if c != noCircle && isMet && other != f.values[at] {
 			return true
@@ -202,20 +199,6 @@ func Engines(copies []Copy) string {
 	}
 	slices.Sort(engines)
 	return strings.Join(slices.Compact(engines), " and ")
-}
-
-// noteImplied names the indexes that another copy lacks, and that are not compared since nobody may have asked for them.
-func (f *facts) noteImplied(all []*facts, compared records) (notes []source.Warning) {
-	for _, id := range slices.Sorted(maps.Keys(f.implied)) {
-		lacking := slices.IndexFunc(all, func(other *facts) bool {
-			return other.Structure.HasConstraints && other.values[place{id, existence}] == ""
-		})
-		if lacking >= 0 && compared[id] == nil {
-			notes = append(notes, source.Notef("%s lacks the %s%s, which does not count, since %s makes one for any foreign key",
-				all[lacking].Name, id, f.ofTable(), f.Name))
-		}
-	}
-	return notes
 }
 
 func (c Copy) ofTable() string {

@@ -3,7 +3,6 @@ package mysql
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"seedpipe/pkg/source"
@@ -46,8 +45,6 @@ func (sc *scan) structure() (*source.Structure, error) {
 		column.Sequence = state
 		structure.Columns = append(structure.Columns, column)
 	}
-	// impliedNames has, for the columns of each foreign key, the names that the server gives to its own index of them.
-	impliedNames := map[string][]string{}
 	for _, line := range foreignKeyLine().FindAllStringSubmatch(sc.creation, -1) {
 		key := source.ForeignKey{
 			Columns: unquoteAll(line[2]), Table: sqldb.Unquote(line[4]), Targets: unquoteAll(line[5]),
@@ -57,14 +54,9 @@ func (sc *scan) structure() (*source.Structure, error) {
 			key.Details = "in " + sqldb.Unquote(line[3])
 		}
 		structure.ForeignKeys = append(structure.ForeignKeys, key)
-		columns := fmt.Sprintf("%q", key.Columns)
-		impliedNames[columns] = append(impliedNames[columns], sqldb.Unquote(line[1]), key.Columns[0])
 	}
 	for _, line := range indexLine().FindAllStringSubmatch(sc.creation, -1) {
-		index := parseIndex(strings.TrimSpace(line[1]), line[3], line[4])
-		names := impliedNames[fmt.Sprintf("%q", index.Columns)]
-		index.IsImplied = line[1] == "" && slices.Contains(names, sqldb.Unquote(line[2]))
-		structure.Indexes = append(structure.Indexes, index)
+		structure.Indexes = append(structure.Indexes, parseIndex(strings.TrimSpace(line[1]), line[3], line[4]))
 	}
 	return structure, nil
 }
@@ -90,7 +82,7 @@ func (d declaration) asColumn() source.Column {
 
 // parseIndex takes the word before KEY, the list of its parts, and what follows that.
 func parseIndex(sort, parts, options string) source.Index {
-	index := source.Index{IsUnique: sort == "UNIQUE"}
+	index := source.Index{IsUnique: sort == "UNIQUE", IsForSearch: sort != "UNIQUE" && sort != ""}
 	var spelt []string
 	isPlain := true
 	for _, part := range sqldb.SplitList(parts) {

@@ -148,6 +148,8 @@ func (d describedIndex) plain() source.Index {
 	}
 	_, rest, _ := strings.Cut(d.Definition, "INDEX "+d.Name)
 	rest = storageOptions().ReplaceAllString(indexStart().ReplaceAllString(rest, ""), "")
+	method, _, _ := strings.Cut(rest, " ")
+	index.IsForSearch = !slices.Contains([]string{"btree", "hash", "brin"}, method)
 	if rest != "btree ("+strings.Join(parts, ", ")+")" || slices.Contains(index.Columns, "") {
 		index.Details = rest
 	}
