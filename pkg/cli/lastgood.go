@@ -99,16 +99,17 @@ func (o *Output) copyOldFile(ctx context.Context, kept string) error {
 	return file.Commit()
 }
 
-// EmptyIfFailed passes on how a run that saves fingerprints has ended. If that run could not be made at all, it
+// EmptyIfFailed passes on how a run that saves fingerprints has ended. If that run has failed or was stopped, it
 // empties the file of -o, since yesterday's fingerprints would pass for today's. It spares the run's inputs.
 func (f OutputFlags) EmptyIfFailed(ctx context.Context, env *Env, inputs []string, ended error) error {
 	_, isResult := errors.AsType[Status](ended)
-	if ended == nil || isResult || errors.Is(ended, errWouldReplace) || ctx.Err() != nil || !f.ToFile() {
+	if ended == nil || isResult || errors.Is(ended, errWouldReplace) || !f.ToFile() {
 		return ended
 	}
 	if _, err := os.Stat(f.Output); err != nil {
 		return ended
 	}
+	ctx = context.WithoutCancel(ctx)
 	out, err := f.Open(ctx, JSON, Fingerprints, inputs...)
 	if err != nil { // It is an input, or holds no fingerprints, or nothing can be written there.
 		return ended

@@ -34,3 +34,20 @@ func TestRegistryLeavesNoProcessAfterASignal(t *testing.T) {
 		}
 	}
 }
+
+func TestAStoppedRunLeavesNoStaleFingerprint(t *testing.T) {
+	b := newBox(t)
+	b.write("a.jsonl", `{"id":1}`)
+	b.run("fprint", "a.jsonl", "-o", "a.fp").exits(0)
+	good := b.read("a.fp")
+	must(t, syscall.Mkfifo(b.path("slow.jsonl"), 0o600))
+	cmd := b.command("fprint", "slow.jsonl", "-o", "a.fp")
+	must(t, cmd.Start())
+	slow, err := os.OpenFile(b.path("slow.jsonl"), os.O_WRONLY, 0)
+	must(t, err)
+	defer slow.Close()
+	must(t, cmd.Process.Signal(syscall.SIGTERM))
+	equal(t, cmd.Wait().Error(), "signal: terminated")
+	equal(t, b.read("a.fp"), "")
+	equal(t, b.read("a.fp.last-good"), good)
+}
