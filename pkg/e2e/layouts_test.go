@@ -93,7 +93,7 @@ func TestWhatTheHashesDoNotShow(t *testing.T) {
 		"an archive among tables": {
 			a:    files{"t.csv": "id\n1\n", "big.csv.zip": "PK1"},
 			b:    files{"t.csv": "id\n1\n", "big.csv.zip": "PK2"},
-			args: "a b", settled: "'a#*' 'b#*'", mention: "big.csv.zip",
+			args: "a b", settled: "a b --with exclude=big.csv.zip", mention: "big.csv.zip",
 		},
 		"the spelling of a first row": {
 			a:    files{"roles.csv": "alice,Read-Only\nbob,admin\n"},

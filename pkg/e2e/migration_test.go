@@ -39,10 +39,12 @@ CREATE TABLE language (language_id smallserial PRIMARY KEY, name varchar(20) NOT
 CREATE TABLE film (film_id serial PRIMARY KEY, title text NOT NULL, released int,
 	language_id smallint NOT NULL REFERENCES language, rating rating, features feature[], score float8, credits jsonb);
 CREATE INDEX film_title ON film (title);
+CREATE INDEX ON film (language_id);
 CREATE TABLE customer (client_id serial PRIMARY KEY, token uuid, email text NOT NULL UNIQUE,
 	active boolean NOT NULL, rights bit(4), photo bytea);
 CREATE TABLE payment (payment_id serial PRIMARY KEY, client_id int NOT NULL REFERENCES customer,
 	amount numeric(5,2) NOT NULL, paid timestamptz NOT NULL, loaded_on date DEFAULT '2026-08-19');
+CREATE INDEX ON payment (client_id);
 CREATE TABLE audit (what text, seen timestamptz);
 CREATE TABLE public.schema_migrations AS SELECT '20260819' AS version;
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"seedpipe/pkg/compare/fingerprint"
 	"seedpipe/pkg/source"
 	"seedpipe/pkg/text"
 )
@@ -27,7 +28,7 @@ func (r *run) openAllTables(ctx context.Context, object Object) *set {
 	begin := func(p *probe) {
 		p.line.CheckedAt = now()
 		if p.Part == "" {
-			p.Part = source.AllTables
+			p.Part, p.isPartImplied = source.AllTables, true
 		}
 		if err := r.list(ctx, p, opening{Spec: p.Spec, ListsOnly: true}); err != nil {
 			p.fail(err)
@@ -60,6 +61,10 @@ func listCatalogs(ctx context.Context, whole *set) []*catalog {
 		}
 		if c.err != nil {
 			c.chosen = nil
+		}
+		if c.beside.LeftOut != nil && !c.isPartImplied {
+			// A line without the member unread has no digest under a #PART, and must still compare.
+			c.beside.LeftOut = &fingerprint.LeftOut{In: c.beside.LeftOut.In}
 		}
 	})
 	return catalogs

@@ -34,6 +34,8 @@ type probe struct {
 	unread  fingerprint.Line
 	repeats *order
 	lane    lane
+	// isPartImplied says that it stands for all its tables only because another source does.
+	isPartImplied bool
 }
 
 func (p *probe) fail(err error) {
