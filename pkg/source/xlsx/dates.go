@@ -144,7 +144,7 @@ func formatISO(written string, f format) (string, source.Base) {
 	switch {
 	case f == date && sinceMidnight == 0:
 		return moment.Format(dateLayout), source.DateType
-	case (f == timeOfDay || f == duration) && slices.Contains(daysZero, moment.Format(dateLayout)):
+	case f == timeOfDay && slices.Contains(daysZero, moment.Format(dateLayout)):
 		return formatClock(sinceMidnight.Milliseconds()), source.TextType
 	}
 	return moment.Format(timestampLayout), source.LocalTimeType

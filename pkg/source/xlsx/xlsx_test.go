@@ -208,3 +208,11 @@ func FuzzSheet(f *testing.F) {
 		}
 	})
 }
+
+func TestADurationInISOFormKeepsItsDay(t *testing.T) {
+	short, _ := formatISO("1899-12-30T06:00:00", duration)
+	long, _ := formatISO("1899-12-31T06:00:00", duration)
+	if short == long {
+		t.Errorf("two durations that are a day apart are both %s", short)
+	}
+}
