@@ -30,6 +30,8 @@ type decoder struct {
 	scratch []byte
 	// surrogates is the current field's, or 0 if it has no lone one.
 	surrogates uint32
+	// isInRecord says that the first step of a path is the field's own name.
+	isInRecord bool
 }
 
 func (d *decoder) reset(data []byte) {
@@ -41,12 +43,13 @@ func (d *decoder) reset(data []byte) {
 
 func (d *decoder) record(data []byte, start int, rec *record.Record) (int, error) {
 	d.reset(data[start:])
+	d.isInRecord = true
 	return d.finish(start, d.fields(rec))
 }
 
 func (d *decoder) value(data []byte, start int, f *record.Field) (int, error) {
 	d.reset(data[start:])
-	d.surrogates = 0
+	d.surrogates, d.isInRecord = 0, false
 	return d.finish(start, d.field(f))
 }
 
@@ -204,13 +207,22 @@ func (d *decoder) unquote(dst []byte, raw jsontext.Value) []byte {
 	dst, err := jsontext.AppendUnquote(dst, raw)
 	if err != nil {
 		// A sum, since the order of an object's members is no data.
-		d.surrogates = (d.surrogates&^1 + digestOfUnits(raw)&^1) | 1
+		d.surrogates = (d.surrogates&^1 + digestOfUnits(d.pathInField(), raw)&^1) | 1
 	}
 	return dst
 }
 
-// digestOfUnits hashes a JSON string's UTF-16 units, which no way of escaping changes.
-func digestOfUnits(raw jsontext.Value) uint32 {
+// pathInField returns where the string that was just read stands within its field.
+func (d *decoder) pathInField() string {
+	path := strings.TrimPrefix(string(d.json.StackPointer()), "/")
+	if d.isInRecord {
+		_, path, _ = strings.Cut(path, "/")
+	}
+	return path
+}
+
+// digestOfUnits hashes a JSON string's place and its UTF-16 units, which no way of escaping changes.
+func digestOfUnits(path string, raw jsontext.Value) uint32 {
 	var units []uint16
 	for rest := raw[1 : len(raw)-1]; len(rest) > 0; {
 		unit := escapedUnit(rest)
@@ -225,5 +237,5 @@ func digestOfUnits(raw jsontext.Value) uint32 {
 		}
 	}
 	packed, _ := binary.Append(nil, binary.LittleEndian, units) // It takes any list of numbers.
-	return uint32(record.Hash(packed).Lo)
+	return uint32(record.Hash(packed).Named(path).Lo)
 }

@@ -218,9 +218,7 @@ func (a *assembler) scalar(n *node) error {
 	if err := a.decode(&field, n, stored, &a.scratch); err != nil {
 		return err
 	}
-	if field.Repaired {
-		a.surrogates += field.Surrogates
-	}
+	a.surrogates = 31*a.surrogates + field.Surrogates // Their places count too.
 	switch field.Kind {
 	case record.Text:
 		a.out = record.AppendQuoted(a.out, field.Value)
