@@ -90,6 +90,21 @@ func TestWhatTheHashesDoNotShow(t *testing.T) {
 			b:    files{"t.jsonl": `{"id":1} {"id":2}`},
 			args: "'a/*.json' b/t.jsonl", settled: "'a/*.json' b/t.jsonl --with paging=none", mention: "timed_out",
 		},
+		"a year after a part's number": {
+			a:    files{"part-1-2024.csv": "id\n1\n", "part-1-2025.csv": "id\n2\n"},
+			b:    files{"part-1-2024.csv": "id\n2\n", "part-1-2025.csv": "id\n1\n"},
+			args: "a b", settled: "a b --with names=ignore", mention: "2024",
+		},
+		"a word of the letters a to f": {
+			a:    files{"part-1-feed.csv": "id\n1\n", "part-1-dead.csv": "id\n2\n"},
+			b:    files{"part-1-feed.csv": "id\n2\n", "part-1-dead.csv": "id\n1\n"},
+			args: "a b", settled: "a b --with names=ignore", mention: "feed",
+		},
+		"names above litter": {
+			a:    files{"d.json": `{"users":[{"id":1}],"jobs":{"x":{"took":1}}}`},
+			b:    files{"d.json": `{"users":[{"id":1}],"jobs":{"y":{"took":1}}}`},
+			args: "a/d.json b/d.json", settled: "a/d.json#users b/d.json#users", mention: "jobs",
+		},
 		"an archive among tables": {
 			a:    files{"t.csv": "id\n1\n", "big.csv.zip": "PK1"},
 			b:    files{"t.csv": "id\n1\n", "big.csv.zip": "PK2"},

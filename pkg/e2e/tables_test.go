@@ -152,6 +152,29 @@ func TestWhatStandsBesideAllTablesCounts(t *testing.T) {
 	b.tables(0, "fprint 'x#*' 'y#*' --with exclude=load.sh | coherent")
 }
 
+func TestATableIsNoLitterForHowItsNameBegins(t *testing.T) {
+	b := newBox(t)
+	for dir, id := range map[string]string{"a": "1", "b": "2"} {
+		b.write(dir+"/users.csv", "id\n1\n")
+		b.write(dir+"/_committed_77"+id, id)
+	}
+	b.sh("fprint a b | coherent").exits(0)
+	b.write("a/_committed_orders.csv", "id\n1\n")
+	b.write("b/_committed_orders.csv", "id\n2\n")
+	b.sh("fprint a b | coherent").exits(1)
+}
+
+func TestLoneSurrogatesCannotTradePlaces(t *testing.T) {
+	b := newBox(t)
+	b.write("a.jsonl", `{"id":1,"v":{"x":["\ud800","\ud801"],"y":"\ud802","z":"\ufffd"}}`)
+	b.write("same.json", `[{"V":{"z":"\ufffd","y":"\ud802","x":["\ud800","\ud801"]},"id":1}]`)
+	b.write("items.jsonl", `{"id":1,"v":{"x":["\ud801","\ud800"],"y":"\ud802","z":"\ufffd"}}`)
+	b.write("members.jsonl", `{"id":1,"v":{"x":["\ud800","\ud801"],"y":"\ufffd","z":"\ud802"}}`)
+	b.sh("fprint a.jsonl same.json | coherent").exits(0)
+	b.sh("fprint a.jsonl items.jsonl | coherent").exits(1)
+	b.sh("fprint a.jsonl members.jsonl | coherent").exits(1)
+}
+
 func TestAHeaderWithoutRowsCounts(t *testing.T) {
 	b := newBox(t)
 	b.write("a.csv", "id,name\n")

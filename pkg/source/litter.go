@@ -15,7 +15,8 @@ import (
 var (
 	litterFiles = []string{
 		".git/**", ".obsidian/**", ".DS_Store", "._*", "Thumbs.db", "desktop.ini", "~$*",
-		"_SUCCESS", ".*.crc", "_metadata", "_common_metadata", "_temporary/**", "_started_*", "_committed_*", "*_$folder$",
+		"_SUCCESS", ".*.crc", "_metadata", "_common_metadata", "_temporary/**", "*_$folder$",
+		"_started_*[0-9]", "_committed_*[0-9]",
 	}
 	// litterMembers are without _ and -, and in lower case.
 	litterMembers = []string{"requestid", "traceid", "correlationid", "generatedat", "exportedat", "servertime", "took"}
@@ -25,7 +26,10 @@ var (
 		`^0\d{5}_\d+$|` + // Hive's 000000_0, and not 202401_1
 		`[0-9a-f]{8}-[0-9a-f]{4}-|[0-9a-f]{32}`) // a UUID
 	// litterPartWord matches a piece of such a name that says nothing of the rows inside: a writer's word, or a number or an id.
-	litterPartWord = text.LazyRegexp(`(?i)^(part|chunk|shard|data|block|run|tid|of|m|r|[a-f]{4,}|.*\d.*)$`)
+	litterPartWord = text.LazyRegexp(`(?i)^(part|chunk|shard|data|block|run|tid|of|m|r|.*\d.*)$`)
+	litterID       = text.LazyRegexp(`(?i)[0-9a-f]{8}(-?[0-9a-f]{4}){4}[0-9a-f]{8}`)
+	// yearOrDay matches the numbers that do say something.
+	yearOrDay = text.LazyRegexp(`^(19|20)\d\d(\d\d){0,2}$`)
 	// litterJobName matches the parts of Spark, Hadoop and Trino, in whose names no user has a say.
 	litterJobName = text.LazyRegexp(`^part-([mr]-)?\d{5}|^\d{8}_\d{6}_\d{5}_`)
 	// litterPartEnding matches the counter or the compression after any other name, as in train-00000-of-00002.snappy.
@@ -56,7 +60,11 @@ func withoutLitterName(file string) string {
 	case litterJobName().MatchString(stem):
 		return ""
 	}
+	stem = litterID().ReplaceAllString(stem, "-")
 	words := strings.FieldsFunc(stem, func(r rune) bool { return strings.ContainsRune("-_. ", r) })
+	if slices.ContainsFunc(words, yearOrDay().MatchString) {
+		return strings.Join(words, "-") // The numbers beside it may be a month and a day.
+	}
 	return strings.Join(slices.DeleteFunc(words, litterPartWord().MatchString), "-")
 }
 

@@ -75,7 +75,8 @@ func (w *walker) summariseRest(kind jsontext.Kind) (summary, error) {
 		s.saysSomething = true
 		s.holdsObject = s.holdsObject || kind == '[' && inner.kind == '{'
 		s.isPaging = s.isPaging && (inner.isPaging || inner.isLitter)
-		s.isLitter = s.isLitter && inner.isLitter
+		isNested := inner.kind == '{' || inner.kind == '[' // Its name may be data.
+		s.isLitter = s.isLitter && inner.isLitter && !isNested
 		s.isHarmless = s.isHarmless && inner.isHarmless
 		if !inner.isPaging || !w.isAnswer {
 			sum.Add(inner.hash.Named(name))
