@@ -14,14 +14,14 @@ const (
 	waitingParcels = 32
 )
 
-// A segmenter turns records into segments of the index. It does so on
-// another core, while its caller goes on with the database.
+// A segmenter turns records into segments of the index. Another core finds their
+// terms, while its caller goes on with the database and sorts each full segment.
 type segmenter struct {
 	// save receives each segment, on the caller's goroutine.
 	save     func(search.Segment) error
 	filling  *parcel
 	parcels  chan *parcel
-	segments chan search.Segment
+	segments chan *search.SegmentBuilder
 	stopped  chan struct{}
 }
 
@@ -39,7 +39,7 @@ func startSegmenter(save func(search.Segment) error) *segmenter {
 		save:     save,
 		filling:  &parcel{},
 		parcels:  make(chan *parcel, waitingParcels),
-		segments: make(chan search.Segment, 1),
+		segments: make(chan *search.SegmentBuilder),
 		stopped:  make(chan struct{}),
 	}
 	go s.work()
@@ -48,10 +48,8 @@ func startSegmenter(save func(search.Segment) error) *segmenter {
 
 func (s *segmenter) work() {
 	defer close(s.segments)
-	var (
-		indexer search.Indexer
-		builder search.SegmentBuilder
-	)
+	var indexer search.Indexer
+	builder := new(search.SegmentBuilder)
 	for {
 		var p *parcel
 		select {
@@ -62,12 +60,13 @@ func (s *segmenter) work() {
 		isLast := p == nil
 		if !isLast {
 			for i, n := range p.notes {
-				indexer.Add(&builder, n, p.docs[i])
+				indexer.Add(builder, n, p.docs[i])
 			}
 		}
 		if isLast || builder.Size() >= maxSegmentSize {
 			select {
-			case s.segments <- builder.Finish():
+			case s.segments <- builder:
+				builder = new(search.SegmentBuilder)
 			case <-s.stopped:
 				return
 			}
@@ -119,8 +118,8 @@ func (s *segmenter) send(p *parcel) error {
 		select {
 		case s.parcels <- p:
 			return nil
-		case segment := <-s.segments:
-			if err := s.save(segment); err != nil {
+		case full := <-s.segments:
+			if err := s.save(full.Finish()); err != nil {
 				return err
 			}
 		}
@@ -134,7 +133,8 @@ func (s *segmenter) finish() error {
 			return err
 		}
 	}
-	for segment := range s.segments {
+	for builder := range s.segments {
+		segment := builder.Finish()
 		if len(segment.Docs) == 0 {
 			continue
 		}
