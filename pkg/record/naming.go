@@ -123,9 +123,6 @@ func (r *Resolver) Columns(rec *Record) ([]*Column, error) {
 	return r.columns, nil
 }
 
-// CountNames returns how many distinct names the records so far have had.
-func (r *Resolver) CountNames() int { return len(r.position) }
-
 func (r *Resolver) sameNames(fields []Field) bool {
 	if len(fields) != len(r.columns) {
 		return false
@@ -247,18 +244,18 @@ func (r *Resolver) Resolve(rec *Record) ([]*Column, error) {
 	return r.Resolve(rec)
 }
 
-// ResolveUsual is the fast path of Resolve and Key, for a record that has the names of the one last
+// UsualKey is the fast path of Resolve and Key, for a record that has the names of the one last
 // resolved and one text as its key. It returns nil for any other.
-func (r *Resolver) ResolveUsual(rec *Record) (columns []*Column, key []byte) {
+func (r *Resolver) UsualKey(rec *Record) []byte {
 	positions := r.keyAt[0]
 	if r.chosen != 0 || len(positions) != 1 || positions[0] < 0 || !r.sameNames(rec.Fields) {
-		return nil, nil
+		return nil
 	}
 	f := &rec.Fields[positions[0]]
 	if f.Kind != Text || len(f.Value) == 0 {
-		return nil, nil
+		return nil
 	}
-	return r.columns, f.Value
+	return f.Value
 }
 
 // ErrNoKey is in the error for a record that lacks the key's fields.

@@ -72,13 +72,14 @@ type Builder struct {
 	// part is the Place.Part of the latest record, and beforePart the sums when that began.
 	part       int
 	beforePart Part
-	parts      map[int]Part
+	parts      []numberedPart
 
 	// Of the current block:
 	rows    []blockRow
 	columns []blockColumn
 
 	// Of the current record:
+	fieldSlots []*slot       // one for each of its fields
 	input      []byte        // begins with the key, after which each value is put to be hashed
 	valueBytes []byte        // holds a value's canonical form
 	keyTail    [keyRoom]byte // ends with input, if that fits
@@ -120,7 +121,6 @@ func NewBuilder(job Job) *Builder {
 	}
 	job.Category = naming.Fold(job.Category)
 	b := &Builder{job: job, resolver: record.NewResolver(naming), canonical: record.Canonical{NFC: job.Rules.NFC}}
-	b.parts = map[int]Part{}
 	rules := job.Rules
 	b.editsValues = len(rules.Types)+len(rules.Trim)+len(rules.Round)+len(rules.Fields)+len(rules.Ignore) > 0
 	if !job.NoSketch {
@@ -138,15 +138,12 @@ func (b *Builder) Add(rec *record.Record) error {
 		b.endPart()
 		b.part = rec.Place.Part
 	}
-	var columns []*record.Column
 	var key []byte
 	if b.mayResolveUsual {
-		columns, key = b.resolver.ResolveUsual(rec)
+		key = b.resolver.UsualKey(rec)
 	}
-	if columns == nil {
-		var err error
-		columns, err = b.prepare(rec)
-		if err != nil {
+	if key == nil {
+		if err := b.prepare(rec); err != nil {
 			return err
 		}
 		if !b.job.Rules.NoKey {
@@ -157,7 +154,7 @@ func (b *Builder) Add(rec *record.Record) error {
 	if b.keeper != nil && b.job.Kept.Only != nil && !b.job.Rules.NoKey && !b.job.Kept.Only.has(KeyHash(key)) {
 		return nil
 	}
-	values := b.hashFields(rec, columns, key)
+	values := b.hashFields(rec, key)
 	if b.job.Rules.NoKey {
 		key = b.rowKey(values)
 	}
@@ -171,8 +168,9 @@ func (b *Builder) hashWhole(key []byte, values record.Sum) record.Sum {
 	return record.Hash(b.input)
 }
 
-// prepare checks rec's key, gives each new name a slot, and applies the rules to the values.
-func (b *Builder) prepare(rec *record.Record) (columns []*record.Column, err error) {
+// prepare checks rec's key, finds the slots of its fields, and applies the rules to the values.
+func (b *Builder) prepare(rec *record.Record) (err error) {
+	var columns []*record.Column
 	if b.job.Rules.NoKey {
 		columns, err = b.resolver.Columns(rec)
 	} else {
@@ -182,27 +180,30 @@ func (b *Builder) prepare(rec *record.Record) (columns []*record.Column, err err
 		}
 	}
 	if err != nil {
-		return nil, err
+		b.mayResolveUsual = false
+		return err
 	}
-	b.addSlots(columns)
+	b.findSlots(columns)
 	if !b.editsValues {
-		return columns, nil
+		return nil
 	}
 	if err := b.applyRules(rec, columns); err != nil {
-		return nil, rec.Place.Wrap(err)
+		return rec.Place.Wrap(err)
 	}
-	return columns, nil
+	return nil
 }
 
-func (b *Builder) addSlots(columns []*record.Column) {
-	if len(b.slots) == b.resolver.CountNames() {
-		return
-	}
+// findSlots sets fieldSlots, and gives each new name a slot.
+func (b *Builder) findSlots(columns []*record.Column) {
 	for _, c := range columns {
 		if c.Index == len(b.slots) {
 			b.slots = append(b.slots, b.newSlot(c.Name))
 			b.slots[c.Index].spelt = ShowKey([]byte(c.Spelling))
 		}
+	}
+	b.fieldSlots = b.fieldSlots[:0]
+	for _, c := range columns {
+		b.fieldSlots = append(b.fieldSlots, &b.slots[c.Index])
 	}
 }
 

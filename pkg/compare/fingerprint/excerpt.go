@@ -93,12 +93,12 @@ func (e *excerpt) hash(row Row) (whole record.Sum, isWellFormed bool) {
 		if err != nil || slices.ContainsFunc(row.Fields, isMalformed) {
 			return whole, false
 		}
-		b.addSlots(columns)
+		b.findSlots(columns)
 		if b.job.Rules.NoKey {
-			values := b.hashFields(rec, columns, nil)
+			values := b.hashFields(rec, nil)
 			whole = b.hashWhole(b.rowKey(values), values)
 		} else {
-			whole = b.hashWhole(row.Key, b.hashFields(rec, columns, row.Key))
+			whole = b.hashWhole(row.Key, b.hashFields(rec, row.Key))
 		}
 	}
 	b.forms = b.forms[:0] // The values do not show all of them.

@@ -8,18 +8,17 @@ import (
 
 // hashFields adds each compared value to its field's sum, and returns their own. A value is hashed
 // after its record's key and its field's name.
-func (b *Builder) hashFields(rec *record.Record, columns []*record.Column, key []byte) record.Sum {
+func (b *Builder) hashFields(rec *record.Record, key []byte) record.Sum {
 	b.timestamp, b.hashed, b.forms, b.respelt = nil, b.hashed[:0], b.forms[:0], b.respelt[:0]
 	b.input = stream.AppendSized(b.input[:0], key)
 	copy(b.keyTail[max(0, keyRoom-len(b.input)):], b.input)
-	fields := rec.Fields[:len(columns)]
-	for i, c := range columns {
-		f, s := &fields[i], &b.slots[c.Index]
-		if !b.putUsual(s, f) {
-			b.hashAny(s, f, key)
+	fields := rec.Fields[:len(b.fieldSlots)]
+	for i, s := range b.fieldSlots {
+		if !b.putUsual(s, &fields[i]) {
+			b.hashAny(s, &fields[i], key)
 		}
 	}
-	return b.sumValues(fields, columns)
+	return b.sumValues(fields)
 }
 
 func (b *Builder) hashAny(s *slot, f *record.Field, key []byte) {
@@ -31,10 +30,9 @@ func (b *Builder) hashAny(s *slot, f *record.Field, key []byte) {
 	}
 }
 
-func (b *Builder) sumValues(fields []record.Field, columns []*record.Column) (values record.Sum) {
+func (b *Builder) sumValues(fields []record.Field) (values record.Sum) {
 	isListed := b.job.Detail != nil || b.keeper != nil || b.job.Rules.NoKey
-	for i, c := range columns {
-		s := &b.slots[c.Index]
+	for i, s := range b.fieldSlots {
 		switch s.state {
 		case valueAbsent:
 			continue

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"seedpipe/pkg/compare/sketch"
 	"seedpipe/pkg/record"
 )
 
@@ -20,9 +21,9 @@ type Result struct {
 	Spelt map[string]string
 	// Numbers are the fields that have numbers and no text that spells one, if the job LendsNumbers.
 	Numbers []string
-	// Parts has the sums of each Place.Part.
-	Parts map[int]Part
 
+	// parts has the sums by Place.Part, up to the last that has a record.
+	parts []Part
 	// delivered are the names of the records' fields, null or not.
 	delivered []string
 }
@@ -35,13 +36,36 @@ func (p Part) Plus(other Part) Part {
 	return Part{p.Content.Plus(other.Content), p.Keys.Plus(other.Keys)}
 }
 
+type numberedPart struct {
+	number int
+	Part
+}
+
+// Part returns the sums of the records that had this Place.Part.
+func (r *Result) Part(number int) Part {
+	if number >= len(r.parts) {
+		return Part{}
+	}
+	return r.parts[number]
+}
+
+func (r *Result) addParts(parts []numberedPart) {
+	for _, part := range parts {
+		if part.number >= len(r.parts) {
+			r.parts = append(r.parts, make([]Part, part.number+1-len(r.parts))...)
+		}
+		r.parts[part.number] = r.parts[part.number].Plus(part.Part)
+	}
+}
+
 // endPart adds the records since the last call to the sum of their part.
 func (b *Builder) endPart() {
 	added := Part{b.content.Plus(b.beforePart.Content.Times(-1)), b.ids.Plus(b.beforePart.Keys.Times(-1))}
 	b.beforePart = Part{b.content, b.ids}
-	if b.part > 0 {
-		b.parts[b.part] = b.parts[b.part].Plus(added)
+	if b.part == 0 {
+		return
 	}
+	b.parts = append(b.parts, numberedPart{b.part, added})
 }
 
 // Finish adds up the Builders of one Job, of which there is at least one.
@@ -49,14 +73,14 @@ func (b *Builder) endPart() {
 func Finish(builders []*Builder, declared []string) (Result, error) {
 	job := builders[0].job
 	r := Result{Fingerprint: empty(), Key: job.Rules.Key, Seen: map[string]bool{}, Spelt: map[string]string{}}
-	r.Parts = map[int]Part{}
 	var keyed *Builder
-	table := builders[0].table
-	for i, b := range builders {
+	var table *sketch.Table
+	if !job.NoSketch {
+		table = sketch.NewTable(job.Capacity)
+	}
+	for _, b := range builders {
 		b.endPart()
-		for part, sum := range b.parts {
-			r.Parts[part] = r.Parts[part].Plus(sum)
-		}
+		r.addParts(b.parts)
 		if b.key != nil {
 			keyed = cmp.Or(keyed, b)
 			if b.key[0] != keyed.key[0] {
@@ -70,8 +94,8 @@ func Finish(builders []*Builder, declared []string) (Result, error) {
 				r.Spelt[s.name] = max(r.Spelt[s.name], s.spelt)
 			}
 		}
-		if i > 0 && table != nil {
-			table = table.Plus(b.table)
+		if table != nil && b.count > 0 {
+			table.AddAll(b.table)
 		}
 		r.mergeSums(b.sums())
 		r.Damage.add(b.damage.Count, b.damage.First...)

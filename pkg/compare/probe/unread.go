@@ -43,7 +43,7 @@ func (g *reading) dropIgnored() {
 func (g *reading) fileNames() []source.Unread {
 	keys, content := map[string]record.Sum{}, map[string]record.Sum{}
 	for i, name := range g.outcome.FileNames {
-		part := g.result.Parts[i+1]
+		part := g.result.Part(i + 1)
 		if name != "" && part.Keys != record.HashString(name) {
 			keys[name] = keys[name].Plus(part.Keys)
 			content[name] = content[name].Plus(part.Content)
@@ -59,7 +59,7 @@ func (g *reading) fileNames() []source.Unread {
 func (g *reading) folderNames() (pieces []source.Unread) {
 	contentByKey := map[string]map[string]record.Sum{}
 	for _, folder := range g.outcome.Overruled {
-		content, name := g.result.Parts[folder.Part].Content, folder.Key+"="+plainFolderValue(folder.Value)
+		content, name := g.result.Part(folder.Part).Content, folder.Key+"="+plainFolderValue(folder.Value)
 		if content.IsNothing() || !g.job.Rules.Compares(g.reader.Name(folder.Key)) {
 			continue
 		}
@@ -143,11 +143,11 @@ func (g *reading) layoutOfParts() []fingerprint.Layout {
 	if !slices.Contains(g.outcome.Holds, source.InFiles) {
 		return nil
 	}
-	contentByName := map[string]record.Sum{}
+	contentByName := make(map[string]record.Sum, len(g.outcome.FileNames))
 	for i, name := range g.outcome.FileNames {
 		if name != "" {
 			name = strings.ToLower(name)
-			contentByName[name] = contentByName[name].Plus(g.result.Parts[i+1].Content)
+			contentByName[name] = contentByName[name].Plus(g.result.Part(i + 1).Content)
 		}
 	}
 	if len(contentByName) < 2 {

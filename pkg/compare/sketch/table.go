@@ -101,6 +101,9 @@ func pickCells(cells int, hash xxh3.Uint128) [parts]int {
 	}
 }
 
+// AddAll adds the records of a Table that is at least as large.
+func (t *Table) AddAll(other *Table) { t.fold(other, 1) }
+
 // Plus returns a Table of the records of both, in the smaller one's size.
 func (t *Table) Plus(other *Table) *Table { return t.combine(other, 1) }
 

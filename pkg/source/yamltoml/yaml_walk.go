@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"seedpipe/pkg/record"
+	"seedpipe/pkg/record/value"
 	"seedpipe/pkg/text"
 )
 
@@ -126,8 +127,6 @@ func unquoted(written string, line int) *Node {
 	return &Node{Shape: Scalar, Line: line, Text: written, Literal: literal}
 }
 
-var jsonNumber = text.LazyRegexp(`^-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?$`)
-
 // Literal returns the JSON of an unquoted value that is null, a boolean or a
 // number as JSON spells it. For all else, such as a date, 007 or no, it returns "".
 func Literal(written string) string {
@@ -139,8 +138,7 @@ func Literal(written string) string {
 	case "false", "False", "FALSE":
 		return "false"
 	}
-	mayBeNumber := written[0] == '-' || '0' <= written[0] && written[0] <= '9'
-	if mayBeNumber && jsonNumber().MatchString(written) {
+	if value.IsNumber([]byte(written)) {
 		return written
 	}
 	return ""
