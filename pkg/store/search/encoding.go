@@ -3,6 +3,7 @@ package search
 import (
 	"encoding/binary"
 	"errors"
+	"math/bits"
 	"slices"
 )
 
@@ -104,7 +105,7 @@ func (r *docReader) skipTo(place uint64) {
 	}
 	for ; r.place < place; r.place++ {
 		r.number += int64(r.in.number() >> 1)
-		r.in.skip(int(fieldCount))
+		r.in.skipCounts()
 	}
 }
 
@@ -130,6 +131,10 @@ func (d *indexDecoder) fail() {
 }
 
 func (d *indexDecoder) number() uint64 {
+	if d.more() && d.data[d.at] < 0x80 { // Most take one byte.
+		d.at++
+		return uint64(d.data[d.at-1])
+	}
 	n, size := binary.Uvarint(d.data[d.at:])
 	if size <= 0 {
 		d.fail()
@@ -139,16 +144,21 @@ func (d *indexDecoder) number() uint64 {
 	return n
 }
 
-// skip passes over some numbers. Each ends in its first byte without the high bit.
-func (d *indexDecoder) skip(numbers int) {
-	for i, b := range d.data[d.at:] {
-		numbers -= int(^b >> 7)
-		if numbers == 0 {
-			d.at += i + 1
-			return
-		}
+// skipCounts passes over one number for each field. Each ends in its first byte without the high bit.
+func (d *indexDecoder) skipCounts() {
+	const highBits = 0x8080808080808080
+	var ends uint64
+	if len(d.data)-d.at >= 8 {
+		ends = ^binary.LittleEndian.Uint64(d.data[d.at:]) & highBits
 	}
-	d.fail()
+	for range fieldCount - 1 {
+		ends &= ends - 1
+	}
+	if ends == 0 { // They are long, or the last.
+		d.counts(new(fieldCounts))
+		return
+	}
+	d.at += bits.TrailingZeros64(ends)/8 + 1
 }
 
 func (d *indexDecoder) counts(counts *fieldCounts) {

@@ -19,7 +19,7 @@ const inNameBonus = 0.6
 // Score returns BM25 over weighted fields for each of index.Docs. It is zero for
 // a document that holds no term. The index must have q.Terms loaded.
 func (q *Question) Score(index *Index) ([]float64, error) {
-	count, meanLengths := statistics(index.Docs)
+	count, slopes := statistics(index.Docs)
 	scores := make([]float64, len(index.Docs))
 	found := make([]Posting, 0, len(index.Docs))
 	var err error
@@ -31,8 +31,9 @@ func (q *Question) Score(index *Index) ([]float64, error) {
 		t.isHeld = len(found) > 0
 		holders := float64(len(found))
 		t.weight = t.share * math.Log(1+(count-holders+0.5)/(holders+0.5))
-		for _, p := range found {
-			scores[p.Doc] += t.weight * strength(&p.counts, &index.Docs[p.Doc].lengths, &meanLengths)
+		for at := range found {
+			p := &found[at] // A copy would take as long as all the rest.
+			scores[p.Doc] += t.weight * strength(&p.counts, &index.Docs[p.Doc].lengths, &slopes)
 		}
 	}
 	if found, err = index.Postings(found[:0], q.asName); err != nil {
@@ -51,11 +52,12 @@ func (q *Question) totalWeight() (sum float64) {
 	return sum
 }
 
-type fieldMeans [len(fieldWeights)]float64
+// lengthSlopes say how much each word of a field weakens the others in it.
+type lengthSlopes [len(fieldWeights)]float64
 
-// statistics returns the number of documents, and the mean length of each field
-// among those that have it.
-func statistics(docs []Doc) (count float64, means fieldMeans) {
+// statistics returns the number of documents, and the slopes that follow from the mean
+// length of each field among those that have it.
+func statistics(docs []Doc) (count float64, slopes lengthSlopes) {
 	var sums, holders [len(fieldWeights)]uint64
 	for i := range docs {
 		if docs[i].Gone {
@@ -67,21 +69,23 @@ func statistics(docs []Doc) (count float64, means fieldMeans) {
 			holders[field] += uint64(min(length, 1))
 		}
 	}
-	for field := range means {
-		means[field] = float64(max(sums[field], 1)) / float64(max(holders[field], 1))
+	for field := range slopes {
+		meanLength := float64(max(sums[field], 1)) / float64(max(holders[field], 1))
+		slopes[field] = bm25LengthEffect / meanLength
 	}
-	return count, means
+	return count, slopes
 }
 
 // strength says how much a document is about a term. It is 1 for one occurrence
 // in a body of the mean length.
-func strength(counts, lengths *fieldCounts, means *fieldMeans) float64 {
-	var frequency float64
-	for field, count := range counts {
-		if count > 0 {
-			length := 1 - bm25LengthEffect + bm25LengthEffect*float64(lengths[field])/means[field]
-			frequency += fieldWeights[field] * float64(count) / length
-		}
+func strength(counts, lengths *fieldCounts, slopes *lengthSlopes) float64 {
+	frequencyIn := func(field indexField) float64 {
+		length := 1 - bm25LengthEffect + slopes[field]*float64(lengths[field])
+		return fieldWeights[field] * float64(counts[field]) / length
+	}
+	frequency := frequencyIn(bodyField)
+	if counts[nameField]|counts[labelField]|counts[propertyField] != 0 { // Most terms are in the body alone.
+		frequency += frequencyIn(nameField) + frequencyIn(labelField) + frequencyIn(propertyField)
 	}
 	result := frequency * (bm25Saturation + 1) / (frequency + bm25Saturation)
 	if counts[nameField] > 0 {

@@ -51,6 +51,25 @@ func TestASegmentGivesBackWhatWasCounted(t *testing.T) {
 	})
 }
 
+func TestSkippingFindsTheDocumentThatReadingDoes(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		docs := make([]Doc, rapid.IntRange(1, 20).Draw(t, "docs"))
+		for i := range docs {
+			docs[i].Number = int64(1 + 70*i)
+			for field := range fieldCount {
+				docs[i].lengths[field] = rapid.SampledFrom([]uint32{0, 127, 128, 1 << 14, 1 << 31}).Draw(t, "length")
+			}
+		}
+		place := rapid.IntRange(0, len(docs)-1).Draw(t, "place")
+		reader := newDocReader(AppendDocs(nil, docs))
+		reader.skipTo(uint64(place))
+		got := reader.next()
+		if got != docs[place] || reader.in.err() != nil {
+			t.Fatalf("got %v, %v; want %v", got, reader.in.err(), docs[place])
+		}
+	})
+}
+
 func FuzzDamagedBytes(f *testing.F) {
 	f.Add([]byte{1, 2, 0, 0, 1}, []byte{1, 'a', 1, 0})
 	f.Add([]byte{1, 2, 0, 0, 1}, []byte{1, 'a', 1, 4})
