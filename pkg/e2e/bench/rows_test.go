@@ -126,8 +126,17 @@ func ingestJob(b *testing.B, c corpus) job {
 	return j
 }
 
+const filledName = "filled.db"
+
 func filledStore(b *testing.B, c corpus) string {
-	return once("filled.db", func(path string) { ingestInto(b, c, path, "inserted").run(b) })
+	return once(filledName, func(path string) { ingestInto(b, c, path, "inserted").run(b) })
+}
+
+// storeOfRelease returns a copy of our store in the format of -release, which may not open ours.
+func storeOfRelease(b *testing.B, ours string) string {
+	return once("release-"+filledName, func(path string) {
+		job{pipe: pipe{{tool("seeddump"), ours}, {filepath.Join(*release, "seedingest"), path}}}.run(b)
+	})
 }
 
 // sqlLoadAndIndex returns a sqlite3 command that fills the table t, and the FTS5 index words.

@@ -238,8 +238,11 @@ func (j job) inRelease(b *testing.B) (_ job, isPossible bool) {
 	for _, command := range ours {
 		command = slices.Clone(command)
 		for i, word := range command {
-			if word == tool(filepath.Base(word)) {
+			switch word {
+			case tool(filepath.Base(word)):
 				command[i] = filepath.Join(*release, filepath.Base(word))
+			case filepath.Join(scratch, filledName):
+				command[i] = storeOfRelease(b, word)
 			}
 		}
 		j.pipe = append(j.pipe, command)
