@@ -1,13 +1,12 @@
 package text
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/rivo/uniseg"
 )
 
-var colourCode = regexp.MustCompile("\x1b\\[[0-9;]*m")
+var colourCode = LazyRegexp("\x1b\\[[0-9;]*m")
 
 // Table aligns rows in columns, a line each after indent. Cells are escaped
 // already and may be coloured. A row's last cell widens no column.
@@ -37,5 +36,5 @@ func Table(indent string, rows [][]string) string {
 
 // width counts terminal columns, of which a Japanese character takes two.
 func width(cell string) int {
-	return uniseg.StringWidth(colourCode.ReplaceAllString(cell, ""))
+	return uniseg.StringWidth(colourCode().ReplaceAllString(cell, ""))
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
@@ -29,7 +28,7 @@ type Condition struct {
 	scratch Scratch
 }
 
-var conditionPattern = regexp.MustCompile(`(?s)^\s*([^=!<>\s][^=!<>]*?)\s*(!=|<=|>=|=|<|>)\s*([^=<>\s].*?)\s*$`)
+var conditionPattern = text.LazyRegexp(`(?s)^\s*([^=!<>\s][^=!<>]*?)\s*(!=|<=|>=|=|<|>)\s*([^=<>\s].*?)\s*$`)
 
 // ParseCondition reads FIELD OP VALUE. A time such as now-5m is taken at this call; see FixNow.
 func ParseCondition(condition string) (Condition, error) {
@@ -37,18 +36,18 @@ func ParseCondition(condition string) (Condition, error) {
 }
 
 func parseConditionAt(condition string, now time.Time) (Condition, error) {
-	parts := conditionPattern.FindStringSubmatch(condition)
+	parts := conditionPattern().FindStringSubmatch(condition)
 	if parts == nil {
 		return Condition{}, fmt.Errorf("%s is not FIELD OP VALUE, where OP is one of = != < <= > >=; "+
 			"put an empty VALUE in quotes", text.Quote(condition))
 	}
 	c := Condition{Field: parts[1], Operator: parts[2], Written: parts[3], text: []byte(parts[3])}
-	isQuoted := quotedPattern.MatchString(c.Written)
+	isQuoted := quotedPattern().MatchString(c.Written)
 	if isQuoted {
 		c.text = c.text[1 : len(c.text)-1]
 	}
 	isOfOrder := strings.ContainsAny(c.Operator, "<>")
-	if isOfOrder && nowPattern.Match(c.text) && !joinsTwo.MatchString(c.Written) {
+	if isOfOrder && nowPattern().Match(c.text) && !joinsTwo().MatchString(c.Written) {
 		when, err := relativeTime(string(c.text), now)
 		if err != nil {
 			return c, fmt.Errorf("%s: %w", text.Quote(condition), err)
@@ -60,7 +59,7 @@ func parseConditionAt(condition string, now time.Time) (Condition, error) {
 	isTime, isAmbiguous := timeErr == nil, errors.Is(timeErr, ErrDateOrder)
 	switch {
 	case isQuoted && (!isOfOrder || !isTime):
-	case joinsTwo.MatchString(c.Written):
+	case joinsTwo().MatchString(c.Written):
 		return c, fmt.Errorf("%s holds two conditions; give each its own --where, or put the VALUE in quotes",
 			text.Quote(condition))
 	case isOneOf(c.text, "null") && isOfOrder:
@@ -69,7 +68,7 @@ func parseConditionAt(condition string, now time.Time) (Condition, error) {
 		c.isNull = true
 	case IsNumber(c.text):
 		c.Type, c.number = NumberType, newDecimal(c.text)
-	case isOfOrder && plainNumber.Match(c.text): // As text, 10 would come before 09, and 0.7 after .8.
+	case isOfOrder && plainNumber().Match(c.text): // As text, 10 would come before 09, and 0.7 after .8.
 		number := record.Field{Kind: record.Text, Value: c.text}
 		_ = ParseNumber(new(Scratch), &number) // It takes all that the pattern does.
 		c.Type, c.number = NumberType, newDecimal(number.Value)
@@ -79,7 +78,7 @@ func parseConditionAt(condition string, now time.Time) (Condition, error) {
 		c.Type, c.text = BoolType, bytes.ToLower(c.text)
 	case isAmbiguous:
 		return c, fmt.Errorf("%s: write the date with its year first, as in 2026-08-19", text.Quote(condition))
-	case isOfOrder && nearMiss.Match(c.text):
+	case isOfOrder && nearMiss().Match(c.text):
 		return c, fmt.Errorf("%s: the VALUE is no number such as 1234.5, and no time such as 2026-08-19T12:00:00Z; "+
 			"put it in quotes to order by text", text.Quote(condition))
 	}
@@ -87,21 +86,21 @@ func parseConditionAt(condition string, now time.Time) (Condition, error) {
 }
 
 var (
-	plainNumber = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)$`)
+	plainNumber = text.LazyRegexp(`^[-+]?(\d+\.?\d*|\.\d+)$`)
 	// nearMiss matches what is meant as a number or a time, such as 1,000, $5 or 2026-02-30.
-	nearMiss = regexp.MustCompile(`^[-+]?\p{Sc}?\d[\d.,_ ]*%?$|^\d{4}[-/]\d\d?[-/]\d`)
+	nearMiss = text.LazyRegexp(`^[-+]?\p{Sc}?\d[\d.,_ ]*%?$|^\d{4}[-/]\d\d?[-/]\d`)
 
-	joinsTwo = regexp.MustCompile(`(?i)\s(and|or|&&|\|\|)\s.*[=<>]`)
+	joinsTwo = text.LazyRegexp(`(?i)\s(and|or|&&|\|\|)\s.*[=<>]`)
 	// quotedPattern does not take 'a' or b = 'c' for one text.
-	quotedPattern = regexp.MustCompile(`^("[^"]*"|'[^']*'|"[^=<>]*"|'[^=<>]*')$`)
+	quotedPattern = text.LazyRegexp(`^("[^"]*"|'[^']*'|"[^=<>]*"|'[^=<>]*')$`)
 )
 
 // startOfTime matches text by which times can be ordered although it is none, such as 2026-08.
-var startOfTime = regexp.MustCompile(`^(\d{1,4}|\d{4}[-/][-/\d:. T]*|-?infinity|)$`)
+var startOfTime = text.LazyRegexp(`^(\d{1,4}|\d{4}[-/][-/\d:. T]*|-?infinity|)$`)
 
 // OrdersByWord reports whether c orders by a text that means nothing beside a time, such as yesterday.
 func (c *Condition) OrdersByWord() bool {
-	return c.Type == "" && strings.ContainsAny(c.Operator, "<>") && !startOfTime.Match(c.text)
+	return c.Type == "" && strings.ContainsAny(c.Operator, "<>") && !startOfTime().Match(c.text)
 }
 
 func (c *Condition) String() string { return c.Field + " " + c.Operator + " " + c.Written }

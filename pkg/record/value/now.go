@@ -3,21 +3,22 @@ package value
 import (
 	"errors"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"seedpipe/pkg/text"
 )
 
 // nowPattern takes all that is meant as a time relative to now, so that a wrong one is not ordered as text.
-var nowPattern = regexp.MustCompile(`(?i)^now\s*(?:([-+])\s*(.*))?$`)
+var nowPattern = text.LazyRegexp(`(?i)^now\s*(?:([-+])\s*(.*))?$`)
 
 var errNotRelative = errors.New("a time relative to now is written as now-5m, now-1h30m or now+2d, " +
 	"in the units ms, s, m, h, d and w")
 
 // relativeTime reads what nowPattern matches.
 func relativeTime(written string, now time.Time) (Time, error) {
-	parts := nowPattern.FindStringSubmatch(written)
+	parts := nowPattern().FindStringSubmatch(written)
 	sign, length := parts[1], parts[2]
 	var offset time.Duration
 	if sign != "" {
@@ -35,12 +36,12 @@ func relativeTime(written string, now time.Time) (Time, error) {
 	return Local{}.Time(at.AppendFormat(nil, time.RFC3339Nano))
 }
 
-var longUnits = regexp.MustCompile(`[\d.]+[dw]`)
+var longUnits = text.LazyRegexp(`[\d.]+[dw]`)
 
 // parseLength reads a length of time as package time does, and in days and weeks too.
 func parseLength(written string) (length time.Duration, isLength bool) {
 	const hoursOfDay, daysOfWeek = 24, 7
-	inHours := longUnits.ReplaceAllStringFunc(written, func(part string) string {
+	inHours := longUnits().ReplaceAllStringFunc(written, func(part string) string {
 		days, err := strconv.ParseFloat(part[:len(part)-1], 64)
 		if err != nil {
 			days = math.NaN()

@@ -2,11 +2,11 @@ package csv
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
 
 	"seedpipe/pkg/source"
 	"seedpipe/pkg/source/header"
+	"seedpipe/pkg/text"
 )
 
 // Kind is the kind csv.
@@ -35,11 +35,11 @@ type config struct {
 }
 
 // jsonStart matches JSON records, and no header of a CSV file.
-var jsonStart = regexp.MustCompile(`^(\[\s*)?\{\s*"[^"]*"\s*:`)
+var jsonStart = text.LazyRegexp(`^(\[\s*)?\{\s*"[^"]*"\s*:`)
 
 func looks(sample source.Sample) source.Likeness {
 	switch {
-	case sample.Named && !jsonStart.Match(sample.Head):
+	case sample.Named && !jsonStart().Match(sample.Head):
 		return source.Certain
 	case bytes.HasPrefix(sample.Head, []byte("[")), bytes.HasPrefix(sample.Head, []byte("{")):
 		return source.Unlike

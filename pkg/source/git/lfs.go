@@ -10,15 +10,16 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
+
+	"seedpipe/pkg/text"
 )
 
 // longestPointer is the size that Git LFS allows the text which stands for a file.
 const longestPointer = 1024
 
 // pointerForm captures the extensions that have changed the content, and its SHA-256.
-var pointerForm = regexp.MustCompile(`^version https://(?:git-lfs|hawser)\.github\.com/spec/v1\r?\n` +
+var pointerForm = text.LazyRegexp(`^version https://(?:git-lfs|hawser)\.github\.com/spec/v1\r?\n` +
 	`((?:ext-.*\n)*)oid sha256:([0-9a-f]{64})\r?\nsize \d+\s*$`)
 
 var errOnlyPointer = errors.New("it is in Git LFS, and the repository has only its pointer; run git lfs fetch for the revision")
@@ -29,7 +30,7 @@ func (r *revision) copyContent(to io.Writer, blob io.Reader) error {
 	if err != nil {
 		return err
 	}
-	pointer := pointerForm.FindSubmatch(head)
+	pointer := pointerForm().FindSubmatch(head)
 	switch {
 	case pointer == nil || len(head) == longestPointer:
 		if _, err := to.Write(head); err != nil {

@@ -8,11 +8,11 @@ import (
 	"maps"
 	"net/url"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
 	"seedpipe/pkg/source"
+	"seedpipe/pkg/text"
 )
 
 const (
@@ -22,9 +22,9 @@ const (
 )
 
 var (
-	secretName = regexp.MustCompile(`(?i)token|secret|passw|(^|[-_])pass$|.pwd|key$|auth(orization)?$|` +
+	secretName = text.LazyRegexp(`(?i)token|secret|passw|(^|[-_])pass$|.pwd|key$|auth(orization)?$|` +
 		`credential|cookie|signature|^sig$|webhook|seedpipe_notify`)
-	userInfo = regexp.MustCompile(`://[^\s/]*@`)
+	userInfo = text.LazyRegexp(`://[^\s/]*@`)
 )
 
 // An Opener is a kind's Open.
@@ -51,7 +51,7 @@ func Hide(spec source.Spec, message string) string {
 	for _, secret := range slices.SortedFunc(maps.Keys(found), longestFirst) {
 		pairs = append(pairs, secret, found[secret])
 	}
-	return userInfo.ReplaceAllString(strings.NewReplacer(pairs...).Replace(message), "://")
+	return userInfo().ReplaceAllString(strings.NewReplacer(pairs...).Replace(message), "://")
 }
 
 // secrets maps each secret to what is shown in its place.
@@ -89,7 +89,7 @@ func (s secrets) add(secret, shown string) {
 }
 
 func (s secrets) addNamed(name, value string) {
-	if secretName.MatchString(name) && name != "OLDPWD" {
+	if secretName().MatchString(name) && name != "OLDPWD" {
 		s.add(value, mask)
 	}
 }

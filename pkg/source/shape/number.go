@@ -2,17 +2,17 @@ package shape
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strconv"
 
 	"seedpipe/pkg/record"
 	"seedpipe/pkg/record/value"
 	"seedpipe/pkg/source"
+	"seedpipe/pkg/text"
 )
 
 // dollars is how PostgreSQL writes money in the locales C and en_US.
-var dollars = regexp.MustCompile(`^-?\$(0|[1-9]\d{0,2}(,\d{3})*)\.\d\d$`)
+var dollars = text.LazyRegexp(`^-?\$(0|[1-9]\d{0,2}(,\d{3})*)\.\d\d$`)
 
 // readNumber is stricter than --type, since nobody has asked for it: 007 stays text.
 func readNumber(lent source.Type, local value.Local, s *value.Scratch, f *record.Field) error {
@@ -28,7 +28,7 @@ func readNumber(lent source.Type, local value.Local, s *value.Scratch, f *record
 		}
 	case lent.FloatBits > 0 && isFloatWord(f.Value):
 		return value.ParseNumber(s, f)
-	case lent.Money && dollars.Match(f.Value):
+	case lent.Money && dollars().Match(f.Value):
 		s.Bytes = s.Bytes[:0]
 		for _, c := range f.Value {
 			if c != '$' && c != ',' {

@@ -1,7 +1,6 @@
 package sqlite
 
 import (
-	"regexp"
 	"strings"
 
 	"seedpipe/pkg/source"
@@ -50,9 +49,9 @@ var shadowSuffixes = map[string][]string{
 const contentSuffix = "_content"
 
 var (
-	moduleClause   = regexp.MustCompile(`(?i)\bUSING\W+(fts[345]|rtree|rtree_i32|geopoly)\b`)
-	contentOption  = regexp.MustCompile(`(?i)[(,]\s*content\s*=\s*(''|""|)`)
-	compressOption = regexp.MustCompile(`(?i)[(,]\s*compress\s*=`)
+	moduleClause   = text.LazyRegexp(`(?i)\bUSING\W+(fts[345]|rtree|rtree_i32|geopoly)\b`)
+	contentOption  = text.LazyRegexp(`(?i)[(,]\s*content\s*=\s*(''|""|)`)
+	compressOption = text.LazyRegexp(`(?i)[(,]\s*compress\s*=`)
 )
 
 // relations lists the tables and views by name.
@@ -94,14 +93,14 @@ func (db *DB) relations() ([]relation, error) {
 // virtualTable reads a CREATE VIRTUAL TABLE statement. SQLite itself can tell a
 // shadow table only for the modules that it has loaded.
 func virtualTable(name, sql string, hasContentTable bool) relation {
-	clause := moduleClause.FindStringSubmatch(sql)
+	clause := moduleClause().FindStringSubmatch(sql)
 	if clause == nil {
 		return relation{name: name, role: otherVirtual}
 	}
 	r := relation{name: name, role: selfContained, module: strings.ToLower(clause[1])}
-	r.compressed = compressOption.MatchString(sql)
+	r.compressed = compressOption().MatchString(sql)
 	// With content='', a table may still keep its unindexed columns.
-	content := contentOption.FindStringSubmatch(sql)
+	content := contentOption().FindStringSubmatch(sql)
 	isExternal := content != nil && content[1] == "" && r.module != "fts3"
 	if r.isFullText() && (isExternal || !hasContentTable) {
 		r.role = textIndex

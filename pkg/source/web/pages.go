@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -98,11 +97,11 @@ type span struct {
 	total int64
 }
 
-var spanForm = regexp.MustCompile(`(?:(\d+)-(\d+)|\*)/(\d+|\*)$`)
+var spanForm = text.LazyRegexp(`(?:(\d+)-(\d+)|\*)/(\d+|\*)$`)
 
 func (r *reader) contentRange() (s span, found bool) {
 	header := r.response.Header.Get("Content-Range")
-	match := spanForm.FindStringSubmatch(header)
+	match := spanForm().FindStringSubmatch(header)
 	if match == nil {
 		return s, false
 	}

@@ -2,7 +2,6 @@ package vault
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"seedpipe/pkg/record"
 	"seedpipe/pkg/source/yamltoml"
 	"seedpipe/pkg/store"
+	"seedpipe/pkg/text"
 )
 
 // setField edits frontmatter, which has its delimiters, and makes it if it is empty.
@@ -63,13 +63,13 @@ type entry struct {
 // entryAt takes the groups of a pattern that matched the first line: the lead, the key, and the rest.
 func entryAt(start int, groups []string) entry {
 	e := entry{name: strings.Trim(groups[2], `"'`), start: start, end: start + 1, lead: groups[1]}
-	e.value = beforeComment.FindString(groups[3])
+	e.value = beforeComment().FindString(groups[3])
 	e.comment = groups[3][len(e.value):]
 	return e
 }
 
 // beforeComment matches a value: words, and quotations that begin one. A first word such as #ff0000 is no comment.
-var beforeComment = regexp.MustCompile(`^(#\S.*|([\s\[{,]*("(\\.|[^"\\])*"|'(''|[^'])*')|\s*[^\s#][^\s,]*)*)`)
+var beforeComment = text.LazyRegexp(`^(#\S.*|([\s\[{,]*("(\\.|[^"\\])*"|'(''|[^'])*')|\s*[^\s#][^\s,]*)*)`)
 
 // commentsBelow returns the comments of a value's further lines, which outlive it. In a block of text there are none.
 func (e entry) commentsBelow() (comments []string) {
@@ -79,7 +79,7 @@ func (e entry) commentsBelow() (comments []string) {
 	}
 	for _, line := range e.below {
 		content := strings.TrimLeft(line, " \t")
-		comment := strings.TrimSpace(content[len(beforeComment.FindString(content)):])
+		comment := strings.TrimSpace(content[len(beforeComment().FindString(content)):])
 		if comment != "" {
 			comments = append(comments, line[:len(line)-len(content)]+comment)
 		}
@@ -105,13 +105,13 @@ func (e entry) withValue(value string) string {
 type yaml struct{}
 
 var (
-	yamlKey  = regexp.MustCompile(`^(("[^"]*"|'[^']*'|[^\s#\-\]}].*?)\s*:(?:\s+|$))(.*)`)
-	yamlItem = regexp.MustCompile(`^\s*-\s+`)
+	yamlKey  = text.LazyRegexp(`^(("[^"]*"|'[^']*'|[^\s#\-\]}].*?)\s*:(?:\s+|$))(.*)`)
+	yamlItem = text.LazyRegexp(`^\s*-\s+`)
 )
 
 func (yaml) entries(lines []string) (all []entry, end int) {
 	for at, line := range lines {
-		groups := yamlKey.FindStringSubmatch(line)
+		groups := yamlKey().FindStringSubmatch(line)
 		switch {
 		case groups != nil:
 			all = append(all, entryAt(at, groups))
@@ -146,7 +146,7 @@ func (yaml) list(old entry, oldItems, items []string) []string {
 	var chunks []string
 	above := ""
 	for _, line := range old.below {
-		found := yamlItem.FindString(line)
+		found := yamlItem().FindString(line)
 		content := strings.TrimSpace(line)
 		switch {
 		case found != "" && (chunks == nil || found == bullet):
@@ -174,8 +174,8 @@ func (yaml) list(old entry, oldItems, items []string) []string {
 type toml struct{}
 
 var (
-	tomlKey  = regexp.MustCompile(`^(\s*("[^"]*"|'[^']*'|[\w.-]+)\s*=\s*)(.*)`)
-	tomlDate = regexp.MustCompile(`^\d{4}-\d\d-\d\d([T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)?)?$`)
+	tomlKey  = text.LazyRegexp(`^(\s*("[^"]*"|'[^']*'|[\w.-]+)\s*=\s*)(.*)`)
+	tomlDate = text.LazyRegexp(`^\d{4}-\d\d-\d\d([T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)?)?$`)
 )
 
 // entries ends at the first table. A value goes on until it is whole.
@@ -185,7 +185,7 @@ func (toml) entries(lines []string) (all []entry, end int) {
 		return err == nil
 	}
 	for at := 0; at < len(lines) && !strings.HasPrefix(strings.TrimSpace(lines[at]), "["); at++ {
-		groups := tomlKey.FindStringSubmatch(lines[at])
+		groups := tomlKey().FindStringSubmatch(lines[at])
 		if groups == nil {
 			continue
 		}
@@ -205,7 +205,7 @@ func (toml) write(old entry, e store.Edit) []string {
 		old.lead = tomlName(string(e.To.Name)) + " = "
 	}
 	written := tomlValue(e.To.AppendJSON(nil))
-	if tomlDate.MatchString(old.value) && tomlDate.Match(e.To.Value) {
+	if tomlDate().MatchString(old.value) && tomlDate().Match(e.To.Value) {
 		written = string(e.To.Value)
 	}
 	return append([]string{old.withValue(written)}, old.commentsBelow()...)

@@ -2,7 +2,6 @@ package vault
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -12,6 +11,7 @@ import (
 	"seedpipe/pkg/source/folder"
 	"seedpipe/pkg/store"
 	"seedpipe/pkg/stream"
+	"seedpipe/pkg/text"
 )
 
 // A note is a file's text in the one form that is edited, and what it takes to save it as it was saved.
@@ -25,7 +25,7 @@ type note struct {
 	endsInLine  bool
 }
 
-var lineWithEnd = regexp.MustCompile(`([^\r\n]*)(\r\n|\r|\n|$)`)
+var lineWithEnd = text.LazyRegexp(`([^\r\n]*)(\r\n|\r|\n|$)`)
 
 func noteOf(content string) (note, error) {
 	if !utf8.ValidString(content) || stream.IsWide([]byte(content)) {
@@ -33,7 +33,7 @@ func noteOf(content string) (note, error) {
 	}
 	rest := stream.TrimMark(content)
 	n := note{mark: strings.TrimSuffix(content, rest)}
-	for _, parts := range lineWithEnd.FindAllStringSubmatch(rest, -1) {
+	for _, parts := range lineWithEnd().FindAllStringSubmatch(rest, -1) {
 		if parts[0] != "" {
 			n.lines = append(n.lines, parts[1]+"\n")
 			n.ends = append(n.ends, parts[2])

@@ -3,7 +3,6 @@ package vault
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode"
 
@@ -70,12 +69,12 @@ func yamlValue(value []byte) string {
 var (
 	plainText = text.LazyRegexp(`^[\pL\pN]([\pL\pN\pM _./()'+,、。・-]*[\pL\pN\pM_./)。])?$`)
 	// YAML 1.1, which many programs still read, takes these for booleans and numbers.
-	oldLiteral = regexp.MustCompile(`(?i)^(y|n|yes|no|on|off|0[box][\da-f_]+|[\d_.,]+(e[+-]?\d+)?)$`)
+	oldLiteral = text.LazyRegexp(`(?i)^(y|n|yes|no|on|off|0[box][\da-f_]+|[\d_.,]+(e[+-]?\d+)?)$`)
 )
 
 // yamlText leaves off the quotes where every reader takes the text as it is.
 func yamlText(s string, inBrackets bool) string {
-	isPlain := plainText().MatchString(s) && yamltoml.Literal(s) == "" && !oldLiteral.MatchString(s)
+	isPlain := plainText().MatchString(s) && yamltoml.Literal(s) == "" && !oldLiteral().MatchString(s)
 	if !isPlain || inBrackets && strings.Contains(s, ",") {
 		return quoted(s)
 	}
@@ -84,10 +83,10 @@ func yamlText(s string, inBrackets bool) string {
 
 func tomlValue(value []byte) string { return inline(value, " = ", tomlName, quoted) }
 
-var bareName = regexp.MustCompile(`^[\w-]+$`)
+var bareName = text.LazyRegexp(`^[\w-]+$`)
 
 func tomlName(name string) string {
-	if bareName.MatchString(name) {
+	if bareName().MatchString(name) {
 		return name
 	}
 	return quoted(name)
