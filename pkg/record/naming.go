@@ -245,17 +245,22 @@ func (r *Resolver) Resolve(rec *Record) ([]*Column, error) {
 }
 
 // UsualKey is the fast path of Resolve and Key, for a record that has the names of the one last
-// resolved and one text as its key. It returns nil for any other.
+// resolved and one text or number as its key. It may return nil for any.
 func (r *Resolver) UsualKey(rec *Record) []byte {
 	positions := r.keyAt[0]
 	if r.chosen != 0 || len(positions) != 1 || positions[0] < 0 || !r.sameNames(rec.Fields) {
 		return nil
 	}
 	f := &rec.Fields[positions[0]]
-	if f.Kind != Text || len(f.Value) == 0 {
+	switch {
+	case len(f.Value) == 0:
 		return nil
+	case f.Kind == Number:
+		return CutToCanonical(f.Value)
+	case f.Kind == Text:
+		return f.Value
 	}
-	return f.Value
+	return nil
 }
 
 // ErrNoKey is in the error for a record that lacks the key's fields.

@@ -81,9 +81,14 @@ func variedRecords(random *rand.Rand, count int) string {
 		`""`, `"x"`, `" x"`, `"TRUE"`, `"2.0"`, `2.50`, `-0.0`, `1e2`, `true`, `[1.0,"a"]`, `["a,","b"]`, `["a",1.0,"b"]`, `{"x":1,"a":2}`, `"2026-01-02"`, `"NaN"`,
 		`"\ud800"`, `"` + strings.Repeat("long", 1100) + `"`, `null`,
 	}
+	numbers := []string{"7", "70", "7.0", "0.70", "7e1", "0", "-0", "-0.0", strings.Repeat("9", 60)}
 	var records strings.Builder
 	for range count {
-		fmt.Fprintf(&records, `{"id":"%0*d"`, 1+random.IntN(1<<random.IntN(10)), random.IntN(50))
+		id := fmt.Sprintf(`"%0*d"`, 1+random.IntN(1<<random.IntN(10)), random.IntN(50))
+		if random.IntN(3) == 0 {
+			id = numbers[random.IntN(len(numbers))]
+		}
+		fmt.Fprintf(&records, `{"id":%s`, id)
 		fmt.Fprintf(&records, `,"a":%s`, values[random.IntN(len(values)-1)])
 		for _, name := range []string{"b", "updated_at", strings.Repeat("name", 10)} {
 			if random.IntN(4) > 0 {
