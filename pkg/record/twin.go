@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -31,10 +32,16 @@ const (
 	BothTwins
 )
 
-// TwinSinks are those of one goroutine, by TwinOwner. Without one for BothTwins, what is common is not parsed.
-type TwinSinks [3]Sink
+// TwinSinks are those of one goroutine.
+type TwinSinks struct {
+	// ByOwner may lack one for BothTwins. What is common is then not parsed.
+	ByOwner [3]Sink
+	// EndBatch, if set, follows each batch of records. The calls for all goroutines come one at a time,
+	// in the order of the texts, and end before a batch that has failed.
+	EndBatch func() error
+}
 
-// TwinBlockSinks are TwinSinks for blocks.
+// TwinBlockSinks are the sinks of blocks, by TwinOwner.
 type TwinBlockSinks [3]BlockSink
 
 // The texts are looked at through a window each, which grows for a long record.
@@ -60,12 +67,13 @@ func ReadTwins(ctx context.Context, first, second TwinText, sinks []TwinSinks) e
 
 func readTwins(ctx context.Context, first, second TwinText, sinks []TwinSinks, window int) error {
 	inputs := [2]twinInput{{in: first.In}, {in: second.In}}
-	p := &twinPair{inputs: inputs, wholeRecords: first.WholeRecords, window: window}
+	p := &twinPair{inputs: inputs, wholeRecords: first.WholeRecords, window: window, latest: make(chan error, 1)}
+	p.latest <- nil
 	started := 0
 	return Spread(ctx, make([]Sink, len(sinks)), func(Sink) Worker {
-		own := sinks[started]
+		own, endBatch := sinks[started].ByOwner, sinks[started].EndBatch
 		started++
-		w := &twinWorker{parsers: [3]func([]byte) error{
+		w := &twinWorker{endBatch: endBatch, parsers: [3]func([]byte) error{
 			FirstTwin:  first.NewParser(own[FirstTwin]),
 			SecondTwin: second.NewParser(own[SecondTwin]),
 			BothTwins:  first.NewParser(own[BothTwins]),
@@ -73,7 +81,7 @@ func readTwins(ctx context.Context, first, second TwinText, sinks []TwinSinks, w
 		if own[BothTwins] == nil {
 			w.parsers[BothTwins] = func([]byte) error { return nil }
 		}
-		return Worker{Take: func() error { return p.take(w) }, Work: w.parse}
+		return Worker{Take: func() error { return p.take(w) }, Work: w.work}
 	})
 }
 
@@ -81,6 +89,23 @@ type twinWorker struct {
 	parsers [3]func([]byte) error
 	windows [2][]byte
 	pieces  []twinPiece // of windows
+
+	endBatch func() error
+	// before gives the outcome of all earlier batches, and after takes that with this one's.
+	before, after chan error
+}
+
+func (w *twinWorker) work() error {
+	err := w.parse()
+	if w.endBatch == nil {
+		return err
+	}
+	err = cmp.Or(<-w.before, err)
+	if err == nil {
+		err = w.endBatch()
+	}
+	w.after <- err
+	return err
 }
 
 func (w *twinWorker) parse() error {
@@ -97,6 +122,8 @@ type twinPair struct {
 	inputs       [2]twinInput
 	wholeRecords func([]byte) int
 	window       int
+	// latest gives the outcome of all the batches that have been taken.
+	latest chan error
 }
 
 type twinInput struct {
@@ -126,6 +153,8 @@ func (p *twinPair) take(w *twinWorker) error {
 			p.inputs[side].rest = append(p.inputs[side].rest[:0], c.rest[side]...)
 		}
 		if len(w.pieces) > 0 {
+			w.before, w.after = p.latest, make(chan error, 1)
+			p.latest = w.after
 			return nil
 		}
 		if c.isLast[FirstTwin] && c.isLast[SecondTwin] {

@@ -26,7 +26,7 @@ func checkPieces(t *testing.T, texts [2]string, window int) (common int) {
 	var got [2][]byte
 	var sinks TwinSinks
 	for owner, sides := range [][]TwinOwner{FirstTwin: {FirstTwin}, SecondTwin: {SecondTwin}, BothTwins: {FirstTwin, SecondTwin}} {
-		sinks[owner] = func(rec *Record) error {
+		sinks.ByOwner[owner] = func(rec *Record) error {
 			for _, side := range sides {
 				if len(got[side]) > 0 && !bytes.HasSuffix(got[side], []byte(";")) {
 					t.Errorf("text %d is cut inside a record, at %d", side, len(got[side]))
@@ -66,13 +66,43 @@ func TestPiecesMakeUpBothTexts(t *testing.T) {
 	}
 }
 
+func TestBatchesEndInOrderAndNotAfterAFailure(t *testing.T) {
+	var whole strings.Builder
+	for i := range 20000 {
+		fmt.Fprintf(&whole, "%d\n;", i)
+	}
+	for _, faulty := range []string{"none", ";15000\n"} {
+		var ended []byte
+		sinks := make([]TwinSinks, 4)
+		for i := range sinks {
+			var batch []byte
+			take := func(rec *Record) error {
+				batch = append(batch, rec.DefaultKey...)
+				if bytes.Contains(append([]byte(";"), rec.DefaultKey...), []byte(faulty)) {
+					return errLongRecord
+				}
+				return nil
+			}
+			sinks[i] = TwinSinks{ByOwner: [3]Sink{take, take, take}, EndBatch: func() error {
+				ended, batch = append(ended, batch...), nil
+				return nil
+			}}
+		}
+		err := readTwins(t.Context(), textOf(whole.String()), textOf(whole.String()), sinks, 500)
+		want, _, fails := strings.Cut(whole.String(), faulty)
+		if (err != nil) != fails || !strings.HasPrefix(want+";", string(ended)) || len(want)-len(ended) > 500 {
+			t.Errorf("%q: %d bytes of %d were passed on, ending in %q; %v", faulty, len(ended), len(want), ended[len(ended)-20:], err)
+		}
+	}
+}
+
 func TestFailures(t *testing.T) {
 	ignore := func(*Record) error { return nil }
 	broken := textOf("")
 	broken.In = iotest.TimeoutReader(strings.NewReader("a;"))
 	long := textOf(strings.Repeat("a", largestTwinWindow+1))
 	for name, second := range map[string]TwinText{"broken": broken, "long": long} {
-		if ReadTwins(t.Context(), textOf("a;"), second, []TwinSinks{{ignore, ignore, ignore}}) == nil {
+		if ReadTwins(t.Context(), textOf("a;"), second, []TwinSinks{{ByOwner: [3]Sink{ignore, ignore, ignore}}}) == nil {
 			t.Errorf("the %s text gave no error", name)
 		}
 	}

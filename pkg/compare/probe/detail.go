@@ -1,9 +1,12 @@
 package probe
 
 import (
+	"bytes"
+	"cmp"
 	"io"
 
 	"seedpipe/pkg/compare/fingerprint"
+	"seedpipe/pkg/record"
 )
 
 // detailChunk is how many bytes of record lines are passed on at once.
@@ -54,7 +57,7 @@ func (d *detailOutput) finish() error {
 	return d.err
 }
 
-// A lane takes the record lines of one source, one in each Write. It passes them on in long runs,
+// A lane takes the record lines of one source, whole ones in each Write. It passes them on in long runs,
 // since a reader is slow where those of two sources alternate.
 type lane struct {
 	out     io.Writer
@@ -63,17 +66,17 @@ type lane struct {
 	taken, repeated int64
 }
 
-func (l *lane) Write(line []byte) (int, error) {
-	if l.repeated > 0 {
-		l.repeated--
-		return len(line), nil
+func (l *lane) Write(lines []byte) (int, error) {
+	fresh := lines
+	for ; l.repeated > 0 && len(fresh) > 0; l.repeated-- {
+		_, fresh, _ = bytes.Cut(fresh, []byte("\n"))
 	}
-	l.taken++
-	l.waiting = append(l.waiting, line...)
+	l.taken += int64(bytes.Count(fresh, []byte("\n")))
+	l.waiting = append(l.waiting, fresh...)
 	if len(l.waiting) < detailChunk {
-		return len(line), nil
+		return len(lines), nil
 	}
-	return len(line), l.flush()
+	return len(lines), l.flush()
 }
 
 func (l *lane) flush() error {
@@ -82,10 +85,35 @@ func (l *lane) flush() error {
 	return err
 }
 
-// newDetailWriter returns one for a reading of p from its start. The caller ends with endDetail.
-func (s *set) newDetailWriter(p *probe) *fingerprint.DetailWriter {
+// openLane begins a reading of p from its start. The caller ends with endDetail.
+func (s *set) openLane(p *probe) *lane {
 	p.lane.out, p.lane.repeated = s.detail, p.lane.taken
-	return fingerprint.NewDetailWriter(&p.lane, p.line)
+	return &p.lane
+}
+
+func (s *set) newDetailWriter(p *probe) *fingerprint.DetailWriter {
+	return fingerprint.NewDetailWriter(s.openLane(p), p.line)
+}
+
+// newTwinWriters returns one worker's writers for both sources. If there are other workers, the
+// lines wait for endBatch, so that they keep the order of the records.
+func (s *set) newTwinWriters(hasOthers bool) (writers [2]*fingerprint.DetailWriter, endBatch func() error) {
+	if !hasOthers {
+		return [2]*fingerprint.DetailWriter{s.newDetailWriter(s.probes[0]), s.newDetailWriter(s.probes[1])}, nil
+	}
+	lanes := [2]*lane{s.openLane(s.probes[0]), s.openLane(s.probes[1])}
+	batch := new(struct {
+		lines [2]bytes.Buffer
+		_     record.Pad
+	})
+	for side, p := range s.probes {
+		writers[side] = fingerprint.NewDetailWriter(&batch.lines[side], p.line)
+	}
+	return writers, func() error {
+		_, errFirst := batch.lines[0].WriteTo(lanes[0])
+		_, errSecond := batch.lines[1].WriteTo(lanes[1])
+		return cmp.Or(errFirst, errSecond)
+	}
 }
 
 func (p *probe) endDetail() {

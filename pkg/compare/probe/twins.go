@@ -97,23 +97,26 @@ func (r *run) readTogether(ctx context.Context, s *set, readings [2]*reading, tw
 	}
 	jobs[record.BothTwins].Kept = nil // No value of theirs can differ.
 	sinks := make([]record.TwinSinks, r.workers)
-	if s.detail != nil {
-		first, second := s.newDetailWriter(s.probes[0]), s.newDetailWriter(s.probes[1])
-		jobs[record.FirstTwin].Detail, jobs[record.SecondTwin].Detail = first, second
-		jobs[record.BothTwins].Detail = first.And(second)
+	if s.detail != nil && twins.ReadBlocks != nil { // Blocks come in no order.
 		sinks = sinks[:1]
 	}
 	sources := [...]int64{record.FirstTwin: 1, record.SecondTwin: 1, record.BothTwins: 2}
 	var builders [len(jobs)][]*fingerprint.Builder
 	blockSinks := make([]record.TwinBlockSinks, len(sinks))
-	for owner, job := range jobs {
-		if record.TwinOwner(owner) == record.BothTwins && readings[0].Selection != nil { // Only what differs is wanted.
-			continue
+	for i := range sinks {
+		if s.detail != nil {
+			var writers [2]*fingerprint.DetailWriter
+			writers, sinks[i].EndBatch = s.newTwinWriters(len(sinks) > 1)
+			jobs[record.FirstTwin].Detail, jobs[record.SecondTwin].Detail = writers[0], writers[1]
+			jobs[record.BothTwins].Detail = writers[0].And(writers[1])
 		}
-		for i := range sinks {
+		for owner, job := range jobs {
+			if record.TwinOwner(owner) == record.BothTwins && readings[0].Selection != nil { // Only what differs is wanted.
+				continue
+			}
 			builder := fingerprint.NewBuilder(job)
 			builders[owner] = append(builders[owner], builder)
-			sinks[i][owner] = readings[0].site.sinkFor(builder, sources[owner])
+			sinks[i].ByOwner[owner] = readings[0].site.sinkFor(builder, sources[owner])
 			blockSinks[i][owner] = readings[0].site.blockSinkFor(builder, sources[owner])
 		}
 	}
