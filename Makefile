@@ -9,7 +9,7 @@ CHROMIUM   ?= chromium
 # For make bench; see docs/internals/speed.md.
 ROWS     ?= .
 SCALE    ?= 1
-ROUNDS   ?= 5
+ROUNDS   ?= 25
 POSTGRES ?=
 RELEASE  ?=
 

@@ -22,7 +22,7 @@ var (
 	bin     = flag.String("bin", "../../../bin", "the folder of the built tools")
 	release = flag.String("release", "", "the folder of an earlier release's tools, which then get a row under ours")
 	scale   = flag.Float64("scale", 1, "multiplies the numbers of records")
-	rounds  = flag.Int("rounds", 5, "the most timed runs of each side")
+	rounds  = flag.Int("rounds", 25, "the most timed runs of each side")
 	keep    = flag.String("keep", "", "a folder that keeps the generated data, for a profile or the next run")
 
 	scratch string
@@ -190,7 +190,7 @@ func skip(b *testing.B, work, reason string) {
 // To keep the whole benchmark short, a race that has taken longRace ends after
 // leastRounds, and one that has taken longestRace after any timed round.
 const (
-	longRace    = 15 * time.Second
+	longRace    = 25 * time.Second
 	longestRace = 100 * time.Second
 	leastRounds = 3
 )
@@ -198,7 +198,7 @@ const (
 // race enters a row in the table for each of the peer's ways. Without the peer's program, ours runs alone.
 func race(b *testing.B, work string, ours, peer job, goal target) {
 	if _, err := exec.LookPath(peer.pipe[0][0]); err != nil {
-		our := runInTurns(b, []job{ours})[0]
+		our := runInTurns(b, []job{ours})[0].summary()
 		table = append(table, fmt.Sprintf("| %s | %s | %s was not found | | | | | | |\n", work, our, peer.pipe[0][0]))
 		return
 	}
@@ -212,8 +212,8 @@ func race(b *testing.B, work string, ours, peer job, goal target) {
 		sides = append(sides, earlier)
 	}
 	costs := runInTurns(b, sides)
-	our, wanted := costs[0], goal.String()
-	ratio, processorRatio := our.ratios(costs[1])
+	our, wanted := costs[0].summary(), goal.String()
+	ratio, processorRatio := costs[0].ratios(costs[1])
 	b.ReportMetric(ratio, "ratio")
 	b.ReportMetric(processorRatio, "cpu-ratio")
 	if goal.ratio > 0 && ratio > goal.ratio || goal.mib > 0 && our.peak > goal.mib<<20 {
@@ -221,9 +221,9 @@ func race(b *testing.B, work string, ours, peer job, goal target) {
 	}
 	head := fmt.Sprintf("%s | %s", work, our)
 	for i := 1; i < len(sides); i++ {
-		ratio, processorRatio := our.ratios(costs[i])
+		ratio, processorRatio := costs[0].ratios(costs[i])
 		table = append(table, fmt.Sprintf("| %s | %s | %s | %.2f× | %.2f× | %s |\n",
-			head, sides[i].name, costs[i], ratio, processorRatio, wanted))
+			head, sides[i].name, costs[i].summary(), ratio, processorRatio, wanted))
 		head, wanted = "| | |", ""
 	}
 }
@@ -254,9 +254,9 @@ func (j job) inRelease(b *testing.B) (_ job, isPossible bool) {
 	return j, err == nil
 }
 
-// runInTurns returns the summary of each job's runs, after a round to warm up. The first job is ours.
-func runInTurns(b *testing.B, sides []job) (summaries []cost) {
-	costs := make([][]cost, len(sides))
+// runInTurns returns each job's runs, after a round to warm up. The first job is ours.
+func runInTurns(b *testing.B, sides []job) []runs {
+	costs := make([]runs, len(sides))
 	start := time.Now()
 	for round := range *rounds + 1 {
 		elapsed := time.Since(start)
@@ -270,30 +270,40 @@ func runInTurns(b *testing.B, sides []job) (summaries []cost) {
 			}
 		}
 	}
-	for _, runs := range costs {
-		summaries = append(summaries, summary(runs))
-	}
-	b.ReportMetric(float64(summaries[0].time), "ns/op")
-	b.ReportMetric(summaries[0].processor.Seconds(), "cpu-s")
-	b.ReportMetric(float64(summaries[0].peak>>20), "MiB")
-	return summaries
+	our := costs[0].summary()
+	b.ReportMetric(float64(our.time), "ns/op")
+	b.ReportMetric(our.processor.Seconds(), "cpu-s")
+	b.ReportMetric(float64(our.peak>>20), "MiB")
+	return costs
 }
 
+// runs has one job's cost in each round.
+type runs []cost
+
 // summary returns the median of each time, and the highest peak.
-func summary(costs []cost) (all cost) {
+func (r runs) summary() (all cost) {
 	var times, processorTimes []time.Duration
-	for _, c := range costs {
+	for _, c := range r {
 		times, processorTimes = append(times, c.time), append(processorTimes, c.processor)
 		all.peak = max(all.peak, c.peak)
 	}
-	slices.Sort(times)
-	slices.Sort(processorTimes)
-	all.time, all.processor = times[len(costs)/2], processorTimes[len(costs)/2]
+	all.time, all.processor = median(times), median(processorTimes)
 	return all
 }
 
-func (c cost) ratios(other cost) (ofTime, ofProcessor float64) {
-	return c.time.Seconds() / other.time.Seconds(), c.processor.Seconds() / other.processor.Seconds()
+// ratios returns the medians of those within each round, since a machine's speed drifts from one round to the next.
+func (r runs) ratios(other runs) (ofTime, ofProcessor float64) {
+	var ofTimes, ofProcessorTimes []float64
+	for round, c := range r {
+		ofTimes = append(ofTimes, c.time.Seconds()/other[round].time.Seconds())
+		ofProcessorTimes = append(ofProcessorTimes, c.processor.Seconds()/other[round].processor.Seconds())
+	}
+	return median(ofTimes), median(ofProcessorTimes)
+}
+
+func median[T time.Duration | float64](values []T) T {
+	slices.Sort(values)
+	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 }
 
 func (c cost) String() string {
