@@ -8,6 +8,7 @@ import (
 type files map[string]string
 
 func TestWhatTheHashesDoNotShow(t *testing.T) {
+	const hexID = "0123456789abcdef0123456789abcde1"
 	const records = "const x = {id: 1}, y = {id: 2};\n"
 	for name, c := range map[string]struct {
 		a, b files
@@ -94,6 +95,11 @@ func TestWhatTheHashesDoNotShow(t *testing.T) {
 			a:    files{"part-1-2024.csv": "id\n1\n", "part-1-2025.csv": "id\n2\n"},
 			b:    files{"part-1-2024.csv": "id\n2\n", "part-1-2025.csv": "id\n1\n"},
 			args: "a b", settled: "a b --with names=ignore", mention: "2024",
+		},
+		"a day before an id": {
+			a:    files{"20240105-" + hexID + ".csv": "id\n1\n", "20240106-" + hexID + ".csv": "id\n2\n"},
+			b:    files{"20240105-" + hexID + ".csv": "id\n2\n", "20240106-" + hexID + ".csv": "id\n1\n"},
+			args: "a b", settled: "a b --with names=ignore", mention: "20240105",
 		},
 		"a word of the letters a to f": {
 			a:    files{"part-1-feed.csv": "id\n1\n", "part-1-dead.csv": "id\n2\n"},

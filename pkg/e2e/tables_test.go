@@ -164,6 +164,15 @@ func TestATableIsNoLitterForHowItsNameBegins(t *testing.T) {
 	b.sh("fprint a b | coherent").exits(1)
 }
 
+func TestAllOfALongIDIsLitter(t *testing.T) {
+	b := newBox(t)
+	b.write("a/0123456789abcdef0123456789abcdefdeadbeef.csv", "id\n1\n")
+	b.write("a/0123456789abcdef0123456789abcdef20123456.csv", "id\n2\n")
+	b.write("b/part-0.csv", "id\n2\n")
+	b.write("b/part-1.csv", "id\n1\n")
+	b.sh("fprint a b | coherent").exits(0)
+}
+
 func TestLoneSurrogatesCannotTradePlaces(t *testing.T) {
 	b := newBox(t)
 	b.write("a.jsonl", `{"id":1,"v":{"x":["\ud800","\ud801"],"y":"\ud802","z":"\ufffd"}}`)
