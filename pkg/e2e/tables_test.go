@@ -191,7 +191,7 @@ func TestAHeaderWithoutRowsCounts(t *testing.T) {
 	b.write("other.csv", "id,price\n")
 	b.write("none.jsonl", "")
 	b.sh("fprint a.csv same.csv none.jsonl | coherent").exits(0)
-	b.sh("fprint a.csv other.csv | coherent").exits(3).prints("price")
+	b.sh("fprint a.csv other.csv | coherent").exits(3).prints("price", "as in --ignore COLUMN")
 	b.sh("fprint a.csv other.csv --ignore name,price | coherent").exits(0)
 }
 

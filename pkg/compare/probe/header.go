@@ -9,7 +9,6 @@ import (
 	"seedpipe/pkg/record/value"
 	"seedpipe/pkg/source"
 	"seedpipe/pkg/source/header"
-	"seedpipe/pkg/text"
 )
 
 // checkHeader has package header judge the first row, and keeps the cells that may be data from going unchecked.
@@ -44,11 +43,12 @@ func (g *reading) checkHeader() error {
 }
 
 // leaveOutColumns holds a header without rows against another, since it is all that either file has.
+// The remedy names no column, because a verdict shows the remedies of equal columns too.
 func (g *reading) leaveOutColumns() {
 	for _, name := range g.emptyColumns() {
 		g.headerCells = append(g.headerCells, source.Unread{
 			What: "column", Name: name, Within: "header without rows",
-			Digest: record.HashString(name), Remedy: "--ignore " + text.ShellWord(name),
+			Digest: record.HashString(name), Remedy: "--ignore COLUMN",
 		})
 	}
 }
