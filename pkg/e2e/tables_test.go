@@ -152,6 +152,23 @@ func TestWhatStandsBesideAllTablesCounts(t *testing.T) {
 	b.tables(0, "fprint 'x#*' 'y#*' --with exclude=load.sh | coherent")
 }
 
+func TestAContentlessIndexCounts(t *testing.T) {
+	need(t, "sqlite3")
+	b := newBox(t)
+	for _, module := range []string{"fts4", "fts5"} {
+		for name, word := range map[string]string{"a": "tea", "same": "tea", "other": "cup"} {
+			b.sh("rm -f " + name + ".db; sqlite3 " + name + `.db "create table t(id); insert into t values (1);
+				create virtual table f using ` + module + `(x, content=''); insert into f(rowid, x) values (1, '` + word + `')"`).exits(0)
+		}
+		b.write("t.csv", "id\n1\n")
+		b.sh("fprint a.db same.db | coherent").exits(0)
+		b.sh("fprint a.db t.csv | coherent").exits(0)
+		b.sh("fprint a.db other.db | coherent").exits(3)
+		b.sh("fprint 'a.db#*' 'other.db#*' | coherent").exits(3)
+		b.sh("fprint 'a.db#*' 'other.db#*' --with exclude=f | coherent").exits(0)
+	}
+}
+
 func TestATableIsNoLitterForHowItsNameBegins(t *testing.T) {
 	b := newBox(t)
 	for dir, id := range map[string]string{"a": "1", "b": "2"} {

@@ -14,13 +14,15 @@ const (
 	ordinary      role = iota
 	selfContained      // a full-text table or an R*Tree that holds its own rows
 	view
-	textIndex    // a full-text table whose content is elsewhere, or nowhere
+	textIndex    // a full-text table whose content is in another table
+	contentless  // a full-text table whose index is all that is left of its content
 	otherVirtual // a virtual table of another module
 	internal     // one of SQLite's own tables, or one in which a module keeps its data
 )
 
 var secondaryRoles = map[role]string{
-	view: source.View, textIndex: "a full-text index", otherVirtual: "a virtual table", internal: "an internal table",
+	view: source.View, textIndex: "a full-text index", contentless: "a full-text index",
+	otherVirtual: "a virtual table", internal: "an internal table",
 }
 
 // A relation is a table or a view.
@@ -102,10 +104,26 @@ func virtualTable(name, sql string, hasContentTable bool) relation {
 	// With content='', a table may still keep its unindexed columns.
 	content := contentOption().FindStringSubmatch(sql)
 	isExternal := content != nil && content[1] == "" && r.module != "fts3"
-	if r.isFullText() && (isExternal || !hasContentTable) {
+	switch {
+	case r.isFullText() && isExternal:
 		r.role = textIndex
+	case r.isFullText() && !hasContentTable:
+		r.role = contentless
 	}
 	return r
+}
+
+// stored returns the tables that hold r's data, and can be read without its module and its tokenizer.
+func (r relation) stored() []relation {
+	switch {
+	case r.role == contentless && r.module == "fts5":
+		return []relation{{name: r.name + "_data"}}
+	case r.role == contentless:
+		return []relation{{name: r.name + "_segdir"}, {name: r.name + "_segments"}}
+	case r.isFullText(): // This also has the rowids, which often tie each text to an ordinary row.
+		return []relation{{name: r.name + contentSuffix}}
+	}
+	return []relation{r}
 }
 
 func (r relation) shadows() []string {

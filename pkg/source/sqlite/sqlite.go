@@ -90,24 +90,32 @@ func (db *DB) entry(r relation) source.Entry {
 		}
 		return table, nil
 	}
-	if entry.Secondary == "" {
-		entry.Unread = func(ctx context.Context) ([]source.Unread, error) {
-			digest, err := db.digest(ctx, r)
-			return []source.Unread{{What: "table", Name: r.name, Digest: digest, SavedDigest: digest}}, err
-		}
+	if entry.Secondary == "" || r.role == contentless {
+		entry.Unread = func(ctx context.Context) ([]source.Unread, error) { return db.unread(ctx, r) }
 	}
 	return entry
 }
 
-// digest stands for the rows of r.
-func (db *DB) digest(ctx context.Context, r relation) (sum record.Sum, err error) {
-	stored := r
-	if r.isFullText() {
-		// Its content table can be read without the module and its tokenizer. It
-		// also has the rowids, which often tie each text to an ordinary row.
-		stored = relation{name: r.name + contentSuffix}
+func (db *DB) unread(ctx context.Context, r relation) ([]source.Unread, error) {
+	piece := source.Unread{What: "table", Name: r.name}
+	for _, stored := range r.stored() {
+		digest, err := db.digest(ctx, stored, foldASCII(r.name))
+		if err != nil {
+			return nil, err
+		}
+		piece.Digest.Add(digest)
 	}
-	rows, err := db.scanRelation(stored)
+	if r.role == contentless { // No export could hold it.
+		piece.Within = source.InDatabase
+	} else {
+		piece = piece.AsSaved()
+	}
+	return []source.Unread{piece}, nil
+}
+
+// digest stands for the rows of r under a name.
+func (db *DB) digest(ctx context.Context, r relation, name string) (sum record.Sum, err error) {
+	rows, err := db.scanRelation(r)
 	if err != nil {
 		return sum, err
 	}
@@ -118,7 +126,7 @@ func (db *DB) digest(ctx context.Context, r relation) (sum record.Sum, err error
 		for _, field := range rec.Fields {
 			row = stream.AppendSized(append(row, byte(field.Kind)), field.Value)
 		}
-		sum.Add(record.Hash(row).Named(foldASCII(r.name)))
+		sum.Add(record.Hash(row).Named(name))
 		return nil
 	})
 	return sum, err
