@@ -69,8 +69,8 @@ func (s *Store) blockFinder(segment int64) search.BlockFinder {
 
 // eachCandidate lends the text of each record that the index cannot rule out as a hit.
 func (s *Store) eachCandidate(q *search.Query, each func(search.Text) error) error {
-	return s.each("SELECT number, docs FROM word_segments ORDER BY number", func(segment *sqlite3.Stmt) error {
-		docs, err := q.Candidates(segment.ColumnRawBlob(1), s.blockFinder(segment.ColumnInt64(0)))
+	return s.each("SELECT number, docs, last_doc FROM word_segments ORDER BY number", func(segment *sqlite3.Stmt) error {
+		docs, err := q.Candidates(segment.ColumnRawBlob(1), segment.ColumnInt64(2), s.blockFinder(segment.ColumnInt64(0)))
 		if err != nil {
 			return err
 		}

@@ -43,6 +43,7 @@ func appendBytes(dst, value []byte) []byte {
 	return append(binary.AppendUvarint(dst, uint64(len(value))), value...)
 }
 
+// minDocSize counts the numbers of a document, which each take at least a byte.
 const minDocSize = 1 + int(fieldCount)
 
 // AppendDocs appends a segment's documents, as Index.AddSegment takes them.
@@ -97,16 +98,21 @@ func (r *docReader) next() Doc {
 	return doc
 }
 
-// skipTo passes over the documents before a place, without decoding their lengths.
-func (r *docReader) skipTo(place uint64) {
+// skipTo passes over the documents before a place, without decoding their lengths. lastDoc is the
+// number of the last of all. Where it shows that no number is missing, none is decoded either.
+func (r *docReader) skipTo(place uint64, lastDoc int64) {
 	if place < r.place || place >= r.count {
 		r.in.fail()
 		return
 	}
-	for ; r.place < place; r.place++ {
+	for r.place < place && uint64(lastDoc-r.number) != r.count-r.place {
+		r.place++
 		r.number += int64(r.in.number() >> 1)
-		r.in.skipCounts()
+		r.in.skip(uint64(fieldCount))
 	}
+	r.in.skip((place - r.place) * uint64(minDocSize))
+	r.number += int64(place - r.place)
+	r.place = place
 }
 
 // An indexDecoder reads numbers and strings. After a fault it gives only zeros.
@@ -144,21 +150,20 @@ func (d *indexDecoder) number() uint64 {
 	return n
 }
 
-// skipCounts passes over one number for each field. Each ends in its first byte without the high bit.
-func (d *indexDecoder) skipCounts() {
+// skip passes over some numbers. Each ends in its first byte without the high bit.
+func (d *indexDecoder) skip(numbers uint64) {
 	const highBits = 0x8080808080808080
-	var ends uint64
-	if len(d.data)-d.at >= 8 {
-		ends = ^binary.LittleEndian.Uint64(d.data[d.at:]) & highBits
+	rest := d.data[d.at:]
+	for ; numbers > 8 && len(rest) >= 8; rest = rest[8:] {
+		numbers -= uint64(bits.OnesCount64(^binary.LittleEndian.Uint64(rest) & highBits))
 	}
-	for range fieldCount - 1 {
-		ends &= ends - 1
+	for ; numbers > 0 && len(rest) > 0; rest = rest[1:] {
+		numbers -= uint64(^rest[0] >> 7)
 	}
-	if ends == 0 { // They are long, or the last.
-		d.counts(new(fieldCounts))
-		return
+	d.at = len(d.data) - len(rest)
+	if numbers > 0 {
+		d.fail()
 	}
-	d.at += bits.TrailingZeros64(ends)/8 + 1
 }
 
 func (d *indexDecoder) counts(counts *fieldCounts) {

@@ -54,15 +54,17 @@ func TestASegmentGivesBackWhatWasCounted(t *testing.T) {
 func TestSkippingFindsTheDocumentThatReadingDoes(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		docs := make([]Doc, rapid.IntRange(1, 20).Draw(t, "docs"))
+		var last int64
 		for i := range docs {
-			docs[i].Number = int64(1 + 70*i)
+			last += rapid.SampledFrom([]int64{1, 1, 1, 1, 2, 70}).Draw(t, "step")
+			docs[i].Number, docs[i].Gone = last, rapid.Bool().Draw(t, "gone")
 			for field := range fieldCount {
 				docs[i].lengths[field] = rapid.SampledFrom([]uint32{0, 127, 128, 1 << 14, 1 << 31}).Draw(t, "length")
 			}
 		}
 		place := rapid.IntRange(0, len(docs)-1).Draw(t, "place")
 		reader := newDocReader(AppendDocs(nil, docs))
-		reader.skipTo(uint64(place))
+		reader.skipTo(uint64(place), last)
 		got := reader.next()
 		if got != docs[place] || reader.in.err() != nil {
 			t.Fatalf("got %v, %v; want %v", got, reader.in.err(), docs[place])

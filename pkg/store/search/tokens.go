@@ -78,8 +78,9 @@ func tokensOf(terms [][]byte) (tokens []string) {
 type BlockFinder func(term string, use func(block []byte) error) error
 
 // Candidates returns, in order, the numbers of a segment's documents that may be hits.
-// Those are all of them if no term is as long as a token. encodedDocs are as AppendDocs wrote them.
-func (q *Query) Candidates(encodedDocs []byte, find BlockFinder) (numbers []int64, err error) {
+// Those are all of them if no term is as long as a token. encodedDocs are as AppendDocs wrote them,
+// and lastDoc is the number of the last.
+func (q *Query) Candidates(encodedDocs []byte, lastDoc int64, find BlockFinder) (numbers []int64, err error) {
 	places, err := q.candidatePlaces(find)
 	if err != nil || len(places) == 0 && len(q.tokens) > 0 {
 		return nil, err
@@ -91,7 +92,7 @@ func (q *Query) Candidates(encodedDocs []byte, find BlockFinder) (numbers []int6
 		}
 	}
 	for _, place := range places {
-		docs.skipTo(place)
+		docs.skipTo(place, lastDoc)
 		doc := docs.next()
 		if !doc.Gone {
 			numbers = append(numbers, doc.Number)
