@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"strconv"
 	"strings"
@@ -59,6 +60,7 @@ func (e *statusError) Unwrap() error { return e.error }
 func Main(tool Tool, cmd Command) {
 	debug.SetTraceback("none") // A stack trace helps no user. GOTRACEBACK still brings one.
 	time.Local = time.UTC      // A module's dates must not depend on the machine's time zone.
+	postponeFirstCollection()
 	flags, err := parse(tool, cmd, os.Args[1:])
 	env := newEnv(tool.Name, flags)
 	ctx, finish := watchSignals(env)
@@ -100,4 +102,11 @@ func report(env *Env, err error) Status {
 		return e.status
 	}
 	return Trouble
+}
+
+// postponeFirstCollection doubles the heap at which garbage is first collected. The libraries' tables fill most of
+// the usual 4 MiB, so even the shortest run would spend a tenth of its time on that.
+func postponeFirstCollection() {
+	usual := debug.SetGCPercent(200)
+	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
