@@ -91,6 +91,31 @@ func TestFullTextBesideTheOnlyTableIsLeftOut(t *testing.T) {
 	}
 }
 
+func TestAContentlessTableHidesNothing(t *testing.T) {
+	const ownTable = "CREATE TABLE words_content(id); INSERT INTO words_content VALUES (1);"
+	for options, beside := range map[string]string{
+		"content=''":            ownTable,
+		"content=":              ownTable,
+		"content=, detail=none": ownTable,
+		"content=[]":            ownTable,
+		"content=``":            ownTable,
+		"b UNINDEXED, content='', contentless_unindexed=1": "",
+	} {
+		row := `{"id":1}`
+		if beside == "" {
+			row = `{"id":1,"c1":null}`
+		}
+		digests := func(word string) string {
+			create(t, beside+"CREATE VIRTUAL TABLE words USING fts5(a, "+options+");"+
+				"INSERT INTO words(rowid, a) VALUES (1, '"+word+"')")
+			return read.Want(t, spec("a.db"), row).Digests()
+		}
+		if digests("tea") == digests("cup") {
+			t.Errorf("%s: two indexes have one digest", options)
+		}
+	}
+}
+
 func TestOnlyNumbersAreLent(t *testing.T) {
 	create(t, `CREATE TABLE t(a INTEGER, b numeric(10, 2), c DOUBLE PRECISION, d UNSIGNED BIG INT, e int(11), f REAL,
 		g DATETIME, h DATE, i BOOLEAN, j JSON, k TEXT, l, m POINT, n INTERVAL, o BLOB)`)

@@ -52,7 +52,7 @@ const contentSuffix = "_content"
 
 var (
 	moduleClause   = text.LazyRegexp(`(?i)\bUSING\W+(fts[345]|rtree|rtree_i32|geopoly)\b`)
-	contentOption  = text.LazyRegexp(`(?i)[(,]\s*content\s*=\s*(''|""|)`)
+	contentOption  = text.LazyRegexp(`(?i)[(,]\s*content\s*=\s*(''|""|\x60\x60|\[\]|[,)]|)`)
 	compressOption = text.LazyRegexp(`(?i)[(,]\s*compress\s*=`)
 )
 
@@ -101,13 +101,14 @@ func virtualTable(name, sql string, hasContentTable bool) relation {
 	}
 	r := relation{name: name, role: selfContained, module: strings.ToLower(clause[1])}
 	r.compressed = compressOption().MatchString(sql)
-	// With content='', a table may still keep its unindexed columns.
 	content := contentOption().FindStringSubmatch(sql)
-	isExternal := content != nil && content[1] == "" && r.module != "fts3"
+	hasOption := content != nil && r.module != "fts3"
+	namesTable := hasOption && content[1] == "" // The group matches each way to write an empty name.
 	switch {
-	case r.isFullText() && isExternal:
+	case r.isFullText() && namesTable:
 		r.role = textIndex
-	case r.isFullText() && !hasContentTable:
+	case r.isFullText() && (hasOption || !hasContentTable):
+		// A content table beside it is the user's own, or has only the unindexed columns. It counts as ordinary.
 		r.role = contentless
 	}
 	return r
