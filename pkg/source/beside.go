@@ -38,7 +38,7 @@ func RefusePage(spec Spec, signs paging.Signs) error {
 // delivered is unread, unless it has no data of its own or the user has left it out. #* leaves out nothing.
 func (s *Source) Beside(ctx context.Context, read ...Entry) (Outcome, error) {
 	outcome := Outcome{Warnings: slices.Clone(s.Warnings)}
-	if s.spec.Part != "" && !s.spec.NamesSeveral() {
+	if s.spec.NamesOne() {
 		return s.rewordOutcome(outcome), nil
 	}
 	location := Redact(s.spec.Location)
