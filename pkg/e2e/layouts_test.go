@@ -101,6 +101,11 @@ func TestWhatTheHashesDoNotShow(t *testing.T) {
 			b:    files{"20240105-" + hexID + ".csv": "id\n2\n", "20240106-" + hexID + ".csv": "id\n1\n"},
 			args: "a b", settled: "a b --with names=ignore", mention: "20240105",
 		},
+		"a word with a digit in it": {
+			a:    files{"part-1-q1.csv": "id\n1\n", "part-1-q2.csv": "id\n2\n"},
+			b:    files{"part-1-q1.csv": "id\n2\n", "part-1-q2.csv": "id\n1\n"},
+			args: "a b", settled: "a b --with names=ignore", mention: "q1",
+		},
 		"a word of the letters a to f": {
 			a:    files{"part-1-feed.csv": "id\n1\n", "part-1-dead.csv": "id\n2\n"},
 			b:    files{"part-1-feed.csv": "id\n2\n", "part-1-dead.csv": "id\n1\n"},

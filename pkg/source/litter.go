@@ -26,7 +26,7 @@ var (
 		`^0\d{5}_\d+$|` + // Hive's 000000_0, and not 202401_1
 		`[0-9a-f]{8}-[0-9a-f]{4}-|[0-9a-f]{32}`) // a UUID
 	// litterPartWord matches a piece of such a name that says nothing of the rows inside: a writer's word, or a number or an id.
-	litterPartWord = text.LazyRegexp(`(?i)^(part|chunk|shard|data|block|run|tid|of|m|r|.*\d.*)$`)
+	litterPartWord = text.LazyRegexp(`(?i)^((part|chunk|shard|data|block|run|tid|of|m|r)?\d*|c\d{3}|[0-9a-f]{8,})$`)
 	litterID       = text.LazyRegexp(`(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{32,}`)
 	// yearOrDay matches the numbers that do say something.
 	yearOrDay = text.LazyRegexp(`^(19|20)\d\d(\d\d){0,2}$`)
